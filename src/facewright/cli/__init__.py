@@ -1,0 +1,26 @@
+"""The `facewright` command. Each subcommand is a thin layer over one library call."""
+
+import sys
+
+import typer
+
+from facewright.cli import photos, training
+from facewright.errors import FacewrightError
+
+app = typer.Typer(
+    help="Edit faces with a mask, a sketch and dabs of colour, on your own CPU.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+for command in (photos.edit, photos.recolor, photos.faces, training.train, training.export):
+    app.command()(command)
+
+
+def main(arguments: list[str] | None = None) -> None:
+    """Run the command line. A mistake in the input ends in one line and exit status 1."""
+    try:
+        app(arguments, prog_name="facewright")
+    except FacewrightError as error:
+        print("facewright:", *str(error).splitlines(), file=sys.stderr)
+        sys.exit(1)

@@ -1,0 +1,94 @@
+"""The commands that work on a photo."""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+import facewright as fw
+
+PhotoPath = Annotated[Path, Argument(metavar="PHOTO", help="The photo.", readable=False)]
+Output = Annotated[
+    Path, Option("--output", "-o", help="The result: .png, .jpg, .webp, .avif or .tif.")
+]
+Overwrite = Annotated[bool, Option("--overwrite", help="Replace the output if it exists.")]
+
+
+def edit(
+    photo: PhotoPath,
+    mask: Annotated[Path, Option(help="White where the photo is repainted.", readable=False)],
+    output: Output,
+    sketch: Annotated[
+        Path | None, Option(help="Dark lines on white, or any on transparent.", readable=False)
+    ] = None,
+    color: Annotated[
+        Path | None, Option(help="Colour strokes on transparent.", readable=False)
+    ] = None,
+    seed: Annotated[int, Option(help="The same seed gives the same result.")] = 0,
+    model: Annotated[
+        Path | None, Option(help="An editor made by `facewright export`.", readable=False)
+    ] = None,
+    overwrite: Overwrite = False,
+) -> None:
+    """Repaint the masked part of a photo, following a sketch and colour strokes."""
+    _check_output(output, overwrite)
+    fw.edit(photo, mask, sketch, color, seed, model).save(output, overwrite=overwrite)
+
+
+def recolor(
+    photo: PhotoPath,
+    part: Annotated[
+        str, Option(help="hair, skin, brows, eyes, irises, nose, lips, mouth, glasses or ears.")
+    ],
+    to: Annotated[str, Option(help="The new colour, such as '#b5482a' or navy.")],
+    output: Output,
+    face: Annotated[int, Option(help="Its number in `facewright faces`; 0 is the largest.")] = 0,
+    overwrite: Overwrite = False,
+) -> None:
+    """Change the colour of one part of a face and keep its texture."""
+    _check_output(output, overwrite)
+    opened = fw.open(photo)
+    if not opened.faces:
+        raise fw.FacewrightError(f"found no face in {photo}")
+    if not 0 <= face < len(opened.faces):
+        raise fw.FacewrightError(
+            f"there is no face {face}; {photo} has faces 0 to {len(opened.faces) - 1}"
+        )
+    mask = opened.faces[face].mask(part)
+    if not mask.any():
+        raise fw.FacewrightError(f"found no {part} on face {face} of {photo}")
+    fw.recolor(opened, mask, to).save(output, overwrite=overwrite)
+
+
+def faces(
+    photo: PhotoPath,
+    as_json: Annotated[bool, Option("--json", help="Print JSON, with the contours.")] = False,
+) -> None:
+    """List the faces in a photo, largest first."""
+    found = fw.open(photo).faces
+    if as_json:
+        rows = [
+            {
+                "box": face.box,
+                "score": round(face.score, 3),
+                "contours": {
+                    name: points.round(1).tolist() for name, points in face.contours.items()
+                },
+            }
+            for face in found
+        ]
+        typer.echo(json.dumps(rows))
+    elif not found:
+        typer.echo("No faces.")
+    else:
+        for number, face in enumerate(found):
+            x, y, width, height = face.box
+            typer.echo(f"Face {number}: {width} x {height} at ({x}, {y}), score {face.score:.2f}")
+
+
+def _check_output(path: Path, overwrite: bool) -> None:
+    from facewright.photo.writing import check_output  # Loads Pillow, which --help does not need.
+
+    check_output(path, overwrite)

@@ -1,0 +1,98 @@
+"""Changing the colour under a mask while its own texture and shading stay. No network runs here."""
+
+import cv2
+import numpy as np
+from PIL import ImageColor
+
+from facewright.arrays import Array
+from facewright.editing.windows import bounds
+from facewright.errors import FacewrightError
+from facewright.face import Photo
+from facewright.photo import Source, layers
+
+Color = str | tuple[int, int, int]
+
+DARKEST, LIGHTEST = 7.0, 94.0  # The lightness (L*) of a target is kept in here, so texture shows.
+
+
+def recolor(photo: Source, mask: Source, color: Color) -> Photo:
+    """Give the pixels under `mask` the median colour `color`: "#b5482a", a CSS name or (r, g, b).
+
+    The change fades out inside the mask's edge, and pixels outside it come back unchanged.
+    """
+    target = parse_color(color)
+    photo = Photo.open(photo)
+    where = layers.read_mask(mask, photo.size)
+    box = bounds(where, margin=8 + int(0.1 * np.sqrt(np.count_nonzero(where))))
+    pixels, inside = photo.rgb[box].astype(np.float32), where[box]
+    share, own = _matte(pixels, inside)
+    own, share = own[inside], share[inside][:, None]
+    changed = pixels[inside] + share * (_dyed(own, target) - own)
+    rgb = photo.rgb.copy()
+    grey = photo.grey and len(set(target)) == 1
+    rgb[box][inside] = np.clip(changed.mean(1, keepdims=True) if grey else changed, 0, 255) + 0.5
+    return photo.with_pixels(rgb, grey)
+
+
+def parse_color(color: Color) -> tuple[int, int, int]:
+    """Red, green and blue in 0..255."""
+    try:
+        values = ImageColor.getrgb(color)[:3] if isinstance(color, str) else color
+        red, green, blue = bytes(list(values))
+    except (ValueError, TypeError) as error:
+        raise FacewrightError(
+            f"{color!r} is not a colour; write it like '#b5482a', 'navy' or (181, 72, 42)"
+        ) from error
+    return red, green, blue
+
+
+def _matte(pixels: Array, inside: Array) -> tuple[Array, Array]:
+    """How much of each pixel is the part (0..1), and the part's own colour there.
+
+    Near the edge a pixel mixes the part with what lies behind it, as wisps of hair do. Its share
+    is its place on the line between the nearby colours deep inside and outside the mask.
+    """
+    depth = cv2.distanceTransform(inside.view(np.uint8), cv2.DIST_L2, 3)
+    depth = np.minimum(depth, max(inside.shape))
+    band = max(1.0, min(0.045 * np.sqrt(np.count_nonzero(inside)), 0.5 * float(depth.max())))
+    front = _nearby_mean(pixels, depth >= min(band, float(depth.max())), 2 * band)
+    behind = _nearby_mean(pixels, ~inside, band)
+    apart = front - behind
+    contrast = np.einsum("ijk,ijk->ij", apart, apart)
+    mixed = np.clip(1.2 * np.einsum("ijk,ijk->ij", pixels - behind, apart) / (contrast + 1), 0, 1)
+    trust = contrast / (contrast + 30**2)
+    ramp = np.clip(depth / band, 0, 1)
+    edge = trust * mixed * np.minimum(1, 0.3 + 4 * ramp) + (1 - trust) * ramp
+    share = edge + (1 - edge) * np.clip(depth / band - 0.5, 0, 1)
+    return share, front + (pixels - front) * (share**3)[..., None]
+
+
+def _nearby_mean(pixels: Array, where: Array, radius: float) -> Array:
+    """Each pixel's mean of those nearby in `where`, or of all in `where` if none is near."""
+    weight, size = where.astype(np.float32)[..., None], (2 * int(radius) + 1,) * 2
+    total, count = (cv2.blur(cv2.blur(x, size), size) for x in (pixels * weight, weight))
+    overall = np.array(cv2.mean(pixels, where.view(np.uint8))[:3], np.float32)
+    return (total + 1e-3 * overall) / (count[..., None] + 1e-3)
+
+
+def _dyed(pixels: Array, target: tuple[int, int, int]) -> Array:
+    """RGB `pixels` (N, 3) in 0..255, with their median moved to `target`."""
+    lab = _to_lab(pixels)
+    goal = _to_lab(np.array([target], np.float32))[0]
+    aim = float(np.clip(goal[0], DARKEST, LIGHTEST))
+    sample = lab[:: len(lab) // 20_000 + 1]
+    middle = np.median(sample, axis=0)
+    # Dark hair holds its texture in few levels, so lightening it stretches them, within limits.
+    gain = np.clip(((aim + 12) / (middle[0] + 12)) ** 0.55, 0.5, 1.8)
+    step = (lab[:, 0] - middle[0]) * gain
+    room = np.where(step > 0, 100 - aim, aim)
+    shade = np.tanh(step / room)
+    # Shadows and highlights hold less colour; a little of the part's own variation stays.
+    vivid = np.where(step > 0, 1 - shade**2, 1 + 0.8 * shade)
+    chroma = goal[1:] * vivid[:, None] + 0.25 * (lab[:, 1:] - middle[1:])
+    dyed = np.column_stack([aim + room * shade, chroma]).astype(np.float32)
+    return 255 * cv2.cvtColor(dyed[None], cv2.COLOR_Lab2RGB)[0]
+
+
+def _to_lab(pixels: Array) -> Array:
+    return cv2.cvtColor((pixels[None] / 255).astype(np.float32), cv2.COLOR_RGB2Lab)[0]

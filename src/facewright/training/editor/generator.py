@@ -1,0 +1,133 @@
+"""The editor: a gated-convolution U-Net with channel normalisation and a dilated middle."""
+
+from itertools import pairwise
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+from facewright.editing import inputs
+from facewright.training.editor.parts import PART_COUNT
+
+WIDTHS = (48, 80, 128, 224)  # At 1/4, 1/8, 1/16 and 1/32 of the window's size.
+DECODER_DEPTHS = (1, 2, 2)
+DILATIONS = (1, 2, 4, 2, 1)
+STRIDE = 4
+POSITION_MAP = (32, 48, 48)
+
+
+def channel_norm(x: Tensor) -> Tensor:
+    """Scale each pixel's features to a mean square of one."""
+    return x * torch.rsqrt((x * x).mean(1, keepdim=True) + 1e-3)
+
+
+def push_pull(weighted: Tensor, weight: Tensor, levels: int = 9) -> Tensor:
+    """Spread known values smoothly over unknown pixels, at half the size.
+
+    `weight` (B, 1, H, W) is 1 where a pixel is known and `weighted` is the values times it.
+    """
+    weighted, weight = (F.avg_pool2d(x, 2, ceil_mode=True) for x in (weighted, weight))
+    mean = weighted / weight.clamp_min(1e-7)
+    if levels == 1:
+        return mean
+    coarse = F.interpolate(push_pull(weighted, weight, levels - 1), mean.shape[2:], mode="bilinear")
+    return coarse + (4 * weight).clamp_max(1) * (mean - coarse)
+
+
+class GatedConv(nn.Module):
+    """A 3 x 3 convolution times a learned soft gate. The gate is 1 x 1, a ninth of the cost."""
+
+    def __init__(self, inward: int, outward: int, stride: int = 1, dilation: int = 1) -> None:
+        super().__init__()
+        self.feature = nn.Conv2d(inward, outward, 3, stride, dilation, dilation)
+        self.gate = nn.Conv2d(inward, outward, 1, stride)
+
+    def forward(self, x: Tensor) -> Tensor:
+        return self.feature(x) * torch.sigmoid(self.gate(x))
+
+
+class Block(nn.Module):
+    """Normalise, activate, gated convolution, added to the input."""
+
+    def __init__(self, width: int, dilation: int = 1) -> None:
+        super().__init__()
+        self.conv = GatedConv(width, width, dilation=dilation)
+
+    def forward(self, x: Tensor) -> Tensor:
+        return x + self.conv(F.leaky_relu(channel_norm(x), 0.2))
+
+
+class Generator(nn.Module):
+    """Maps `layers` and `grid` (see `facewright.editing.inputs`) to RGB (B, 3, H, W) in -1..1.
+
+    It predicts a residual over a smooth fill of the hole, and how far to move that fill towards
+    the nearest brush colour. The second path lets any colour through, however rare in the data.
+    """
+
+    def __init__(self) -> None:
+        super().__init__()
+        steps = list(pairwise(WIDTHS))
+        self.stem = nn.Conv2d(inputs.CHANNELS, WIDTHS[0], STRIDE, STRIDE)
+        self.spread = nn.Conv2d(3, WIDTHS[0], STRIDE // 2, STRIDE // 2, bias=False)
+        self.position = nn.Parameter(torch.randn(1, *POSITION_MAP) * 0.02)
+        self.place = nn.Conv2d(POSITION_MAP[0], WIDTHS[1], 1, bias=False)
+        self.down = nn.ModuleList(GatedConv(fine, coarse, stride=2) for fine, coarse in steps)
+        self.encode = nn.ModuleList(
+            [
+                *(Block(width) for width in WIDTHS[1:-1]),
+                nn.Sequential(*(Block(WIDTHS[-1], dilation) for dilation in DILATIONS)),
+            ]
+        )
+        self.up = nn.ModuleList(nn.Conv2d(coarse, fine, 1) for fine, coarse in steps)
+        self.decode = nn.ModuleList(
+            nn.Sequential(*(Block(width) for _ in range(depth)))
+            for width, depth in zip(WIDTHS, DECODER_DEPTHS, strict=False)
+        )
+        self.name_parts = nn.Conv2d(WIDTHS[0], PART_COUNT, 1)
+        self.use_parts = nn.Conv2d(PART_COUNT, WIDTHS[0], 1, bias=False)
+        self.stem.weight.data *= 3  # Keeps the finest skip as strong as the path from below.
+        self.head = nn.Conv2d(WIDTHS[0], 4 * STRIDE**2, 3, padding=1)
+        for parameter in self.head.parameters():
+            nn.init.zeros_(parameter)
+
+    def forward(self, layers: Tensor, grid: Tensor) -> Tensor:
+        return self.picture_and_parts(layers, grid)[0]
+
+    def picture_and_parts(self, layers: Tensor, grid: Tensor) -> tuple[Tensor, Tensor]:
+        """Also returns logits (B, parts, H/4, W/4) for the face part that it means to draw."""
+        x, fill, spread = self._prepare(layers)
+        x = self.stem(x) + self.spread(spread)
+        skips = []
+        for level, (down, encode) in enumerate(zip(self.down, self.encode, strict=True)):
+            skips.append(x)
+            x = down(F.leaky_relu(x, 0.2))
+            if level == 0:
+                position = self.position.expand(grid.shape[0], -1, -1, -1)
+                x = x + self.place(F.grid_sample(position, grid, align_corners=False))
+            x = encode(x)
+        for up, decode in zip(self.up[::-1], self.decode[::-1], strict=True):
+            x = decode(skips.pop() + _double(up(x)))
+        parts = 2 * self.name_parts(x)
+        x = F.leaky_relu(x + 2 * self.use_parts(parts.softmax(1)), 0.2)
+        out = F.pixel_shuffle(self.head(x), STRIDE).float()
+        residual, follow = out.split([3, 1], dim=1)
+        picture = fill + 0.25 * residual + torch.sigmoid(follow - 2) * (_double(spread) - fill)
+        return picture, parts.float()
+
+    @staticmethod
+    def _prepare(layers: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """The stem's input, the smooth fill, and the brush colours spread out at half size."""
+        x = layers.permute(0, 3, 1, 2).contiguous().float() / 255
+        mask, painted = x[:, inputs.MASK], x[:, inputs.PAINTED]
+        kept = 1 - mask
+        photo = 2 * x[:, inputs.PHOTO] - kept
+        color = 2 * x[:, inputs.COLOR] - painted
+        noise = x[:, inputs.NOISE] - 0.5 * mask
+        fill = _double(push_pull(photo, kept))
+        stack = [photo + mask * fill, mask, 3 * x[:, inputs.SKETCH], color, painted, noise]
+        stacked = torch.cat([x.permute(0, 2, 3, 1) for x in stack], dim=3).permute(0, 3, 1, 2)
+        return stacked, fill, push_pull(color, painted)
+
+
+def _double(x: Tensor) -> Tensor:
+    return F.interpolate(x, scale_factor=2.0, mode="bilinear")

@@ -1,0 +1,75 @@
+"""SC-FEGAN's losses, numbered as in the paper. Pictures are (B, C, H, W); the hole is 1."""
+
+from collections.abc import Callable, Sequence
+
+import torch
+from torch import Tensor
+from torch.nn import functional as F
+
+
+def adversarial(fake_scores: Tensor) -> Tensor:
+    """Eq. 1: the generator wants its pictures scored high."""
+    return -fake_scores.mean()
+
+
+def drift(real_scores: Tensor) -> Tensor:
+    """The epsilon term of eq. 2. It does not depend on the generator, so the critic pays it."""
+    return real_scores.square().mean()
+
+
+def critic(real_scores: Tensor, fake_scores: Tensor) -> Tensor:
+    """Eq. 3 without its penalty. There is no hinge."""
+    return (1 - real_scores).mean() + (1 + fake_scores).mean()
+
+
+def per_pixel(
+    output: Tensor, target: Tensor, mask: Tensor, alpha: float, importance: Tensor | float = 1.0
+) -> Tensor:
+    """Eq. 4, with `alpha` on the hole, as the paper's text says; its equation has them swapped."""
+    return ((1 + (alpha - 1) * mask) * importance * (output - target).abs()).mean()
+
+
+def perceptual(features: Sequence[Tensor], targets: Sequence[Tensor]) -> Tensor:
+    """One of the two sums of eq. 5: mean absolute differences of feature maps."""
+    return torch.stack([(a - b).abs().mean() for a, b in zip(features, targets, strict=True)]).sum()
+
+
+def style(features: Sequence[Tensor], targets: Sequence[Tensor]) -> Tensor:
+    """Eq. 6: mean absolute differences of Gram matrices, each divided by its feature map's size."""
+
+    def gram(feature: Tensor) -> Tensor:
+        flat = feature.flatten(2)
+        return flat @ flat.transpose(1, 2) / flat[0].numel()
+
+    return perceptual([gram(x) for x in features], [gram(x) for x in targets])
+
+
+def total_variation(composite: Tensor, mask: Tensor) -> Tensor:
+    """Eqs. 7 and 8: steps from each pixel of the hole to its right and lower neighbours."""
+    across = (composite.diff(dim=3).abs() * mask[..., :-1]).sum()
+    down = (composite.diff(dim=2).abs() * mask[..., :-1, :]).sum()
+    return (across + down) / composite.numel()
+
+
+def gradient_penalty(
+    score: Callable[[Tensor], Tensor], real: Tensor, fake: Tensor, mask: Tensor, share: Tensor
+) -> Tensor:
+    """Eq. 9, at the point that is `share` (B, 1, 1, 1) of the way from `fake` to `real`.
+
+    A picture's score is the mean over its patches.
+    """
+    between = torch.lerp(fake, real, share).detach().requires_grad_()
+    total = score(between).flatten(1).mean(1).sum()
+    (gradient,) = torch.autograd.grad(total, between, create_graph=True)
+    return ((gradient * mask).flatten(1).norm(dim=1) - 1).square().mean()
+
+
+def part_naming(logits: Tensor, labels: Tensor, weight: Tensor) -> Tensor:
+    """Not in the paper: cross-entropy of the face part under each pixel, on a coarser grid.
+
+    It teaches what the lines of a sketch enclose, which pixel errors alone do only slowly.
+    """
+    step = labels.shape[-1] // logits.shape[-1]
+    spots = F.pixel_unshuffle(labels[:, None, 1 :: step // 2, 1 :: step // 2].long(), 2)
+    entropy = -logits.log_softmax(1).gather(1, spots).mean(1, keepdim=True)
+    return (entropy * F.avg_pool2d(weight, step)).mean()

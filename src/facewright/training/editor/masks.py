@@ -1,0 +1,84 @@
+"""Training masks: the paper's Algorithm 1, face parts, blemishes and very large holes."""
+
+import cv2
+import numpy as np
+from numpy.random import Generator
+
+from facewright.arrays import Array
+from facewright.editing.inputs import SIZE_STEP
+from facewright.face.contours import Region, outline
+from facewright.training.editor.parts import grow, smooth_noise
+
+MAX_DRAW, MAX_LINE, MAX_ANGLE = 4, 7, 0.9  # Algorithm 1's limits; the angle is in radians.
+
+
+def scribble(canvas: Array, start: Array, length: float, width: float, rng: Generator) -> None:
+    """Draw one back-and-forth stroke of Algorithm 1 on a uint8 canvas."""
+    turns = np.arange(rng.integers(1, MAX_LINE + 1))
+    angles = rng.uniform(0, 2 * np.pi) + rng.uniform(-MAX_ANGLE, MAX_ANGLE, len(turns))
+    angles += np.pi * (turns % 2)
+    steps = rng.uniform(0.2, 1, (len(turns), 1)) * length * np.c_[np.sin(angles), np.cos(angles)]
+    path = np.vstack([start, start + steps.cumsum(0)])
+    cv2.polylines(canvas, [path.astype(np.int32)], False, 1, max(1, int(width)))
+
+
+def free_form(parts: Array, points: Array, rng: Generator) -> Array:
+    """Algorithm 1: random strokes, a stroke from an eye, and at times the hair."""
+    canvas = np.zeros(parts.shape, np.uint8)
+    size = len(canvas)
+    for _ in range(rng.integers(1, MAX_DRAW + 1)):
+        width = rng.uniform(8, 20 + size / 10)
+        scribble(canvas, rng.uniform(0.15, 0.85, 2) * size, size * 0.4, width, rng)
+        if rng.random() < 0.4:
+            eye = outline(points, rng.choice(["left_eye", "right_eye"])).mean(0)
+            scribble(canvas, eye, 60, rng.uniform(12, 44), rng)
+    return canvas.view(bool) | ((parts == Region.HAIR) & (rng.random() < 0.15))
+
+
+def over_feature(name: str, parts: Array, points: Array, rng: Generator) -> Array:
+    """A contour as a person would cover it: filled with some margin, or brushed along its edge."""
+    canvas = np.zeros(parts.shape, np.uint8)
+    polygon = outline(points, name)
+    polygon = (polygon + rng.normal(0, 1, 2)).astype(np.int32)
+    if name == "oval":
+        start = rng.integers(6, 22)
+        jaw = polygon[start : start + rng.integers(5, 14)]
+        return cv2.polylines(canvas, [jaw], False, 1, int(rng.integers(14, 50))).view(bool)
+    if name != "nose" or rng.random() < 0.6:
+        cv2.fillPoly(canvas, [polygon], 1)
+    widest = 14 if name.endswith("iris") else 44
+    thinnest = 1 if name.endswith(("iris", "lips")) else 8
+    cv2.polylines(canvas, [polygon], True, 1, int(rng.integers(thinnest, widest)))
+    if rng.random() < 0.3:
+        scribble(canvas, polygon[rng.integers(len(polygon))], widest, widest / 2, rng)
+    return canvas.view(bool)
+
+
+def over_region(region: Region, parts: Array, rng: Generator) -> Array:
+    """A region, exactly or with a ragged margin that hides its outline; at times only some."""
+    mask = parts == region
+    if rng.random() < 0.7:
+        distance = cv2.distanceTransform((~mask).view(np.uint8), cv2.DIST_L2, 3)
+        reach = rng.uniform(4, 36)
+        mask = mask | (distance < reach * (1 + 0.4 * smooth_noise(rng, mask.shape, 48)))
+        if rng.random() < 0.5:  # People go round a face with more care than round the outside.
+            mask &= ~grow(parts == Region.SKIN, -int(rng.integers(2, 8))) & (
+                parts <= Region.CLOTHES
+            )
+    if rng.random() < 0.3:
+        mask = mask & (smooth_noise(rng, mask.shape, 256) > -0.2)
+    return mask
+
+
+def blemishes(shape: tuple[int, ...], rng: Generator) -> Array:
+    """A few small dabs."""
+    canvas = np.zeros(shape, np.uint8)
+    for _ in range(rng.integers(2, 7)):
+        scribble(canvas, rng.uniform(0.1, 0.9, 2) * shape[0], 20, rng.uniform(6, 32), rng)
+    return canvas.view(bool)
+
+
+def large_hole(shape: tuple[int, ...], rng: Generator) -> Array:
+    """Blobs that erase 40% to 90% of the window."""
+    field = smooth_noise(rng, shape, int(rng.choice([3, 5]) * SIZE_STEP))
+    return field < np.quantile(field[::8, ::8], rng.uniform(0.4, 0.9))

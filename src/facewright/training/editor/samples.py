@@ -1,0 +1,157 @@
+"""One training sample: a window on a face, a mask, and the hints that a person might give."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from numpy.random import Generator
+
+from facewright.arrays import Array
+from facewright.editing.inputs import position_grid, stack_layers
+from facewright.face import align
+from facewright.face.contours import Region, mirror_order, outline
+from facewright.training.data import Faces
+from facewright.training.editor import masks
+from facewright.training.editor.colors import dye_and_paint
+from facewright.training.editor.parts import BROWS, PART_COUNT, label_parts
+from facewright.training.editor.sketches import draw_sketch, line_map
+
+# How often each kind of mask is drawn, by the size of the window.
+SMALL = {
+    "eye": 22,
+    "iris": 10,
+    "brow": 12,
+    "lips": 26,
+    "nose": 8,
+    "jaw": 7,
+    "free": 9,
+    "blemish": 6,
+}
+MEDIUM = {"features": 28, "free": 28, "hair": 24, "large": 8, "all": 4, "glasses": 3, "jaw": 5}
+WHOLE = {"hair": 42, "free": 15, "large": 18, "all": 20}
+
+_CONTOURS = {"eye": "{}_eye", "iris": "{}_iris", "brow": "{}_brow", "lips": "outer_lips"}
+_CONTOURS |= {"nose": "nose", "jaw": "oval"}
+
+# The eye goes to the features first, so errors there cost more.
+_IMPORTANCE = np.ones(PART_COUNT, np.float32)
+_IMPORTANCE[BROWS:], _IMPORTANCE[[Region.BACKGROUND, Region.CLOTHES]] = 2.5, 0.5
+
+
+class EditorSamples:
+    """Draws samples from a set of faces. Windows smaller than the frame cost less to train on."""
+
+    def __init__(self, faces: Faces) -> None:
+        self.faces = faces
+        self.parts = faces.shelf("parts", lambda i: label_parts(faces.regions[i], faces.points[i]))
+        self.lines = faces.shelf("lines", lambda i: line_map(faces.photos[i], self.parts[i]))
+
+    def draw(self, size: int, rng: Generator) -> dict[str, Array]:
+        """`layers` and `grid` for the network, and what the losses need.
+
+        These are the `target` photo, each pixel's `parts` label and `importance` (0 far from the
+        hole), and `focus`: the row and column of four random pixels of the hole.
+        """
+        while True:
+            index = int(rng.integers(len(self.faces)))
+            kind = _choose(SMALL if size < 224 else MEDIUM if size < 416 else WHOLE, rng)
+            contour = _CONTOURS.get(kind, "").format(rng.choice(["left", "right"]))
+            photo, parts, lines, points, to_frame = self._window(index, size, kind, contour, rng)
+            mask = _draw_mask(kind, contour, parts, points, rng)
+            if np.count_nonzero(mask) > 60:
+                break
+        sketched = rng.random() < {"blemish": 0, "all": 1, "large": 0.85}.get(kind, 0.75)
+        colored = rng.random() < {"blemish": 0, "all": 0.9, "iris": 0.9}.get(kind, 0.62)
+        sketch = draw_sketch(lines, parts, points, rng) if sketched else np.zeros_like(mask)
+        color = np.zeros((size, size, 4), np.uint8)
+        if colored:
+            photo, color = dye_and_paint(photo, parts, points, mask, rng)
+        placed = kind not in ("free", "blemish") or rng.random() < 0.75
+        near = cv2.dilate(mask.view(np.uint8), np.ones((13, 13), np.uint8))
+        holes = np.flatnonzero(mask)
+        return {
+            "layers": stack_layers(photo, mask, sketch, color, rng),
+            "grid": position_grid(to_frame if placed else None, mask.shape),
+            "target": photo,
+            "parts": parts,
+            "importance": cv2.blur(_IMPORTANCE[parts], (9, 9)) * near,
+            "focus": np.stack(np.divmod(rng.choice(holes, 4), size), axis=1),
+        }
+
+    def _window(
+        self, index: int, size: int, kind: str, contour: str, rng: Generator
+    ) -> tuple[Array, Array, Array, Array, Array]:
+        """Photo, parts, lines and points of a square window, and its transform to the frame."""
+        maps = [shelf[index] for shelf in (self.faces.photos, self.parts, self.lines)]
+        points = self.faces.points[index]
+        if rng.random() < 0.5:
+            maps = [image[:, ::-1] for image in maps]
+            points = (points * [-1, 1] + [align.FRAME - 1, 0])[mirror_order()]
+        if contour:
+            polygon = outline(points, contour)
+            centre = polygon[rng.integers(9, 28)] if kind == "jaw" else polygon.mean(0)
+            centre = centre + rng.normal(0, size / 16, 2)
+        elif kind in ("features", "glasses", "all"):
+            centre = rng.normal([256, 295], 16)
+        else:
+            centre = rng.uniform(size / 3, align.FRAME - size / 3, 2)
+        left, top = np.clip(centre - size / 2, 0, align.FRAME - size).astype(int)
+        photo, parts, lines = (
+            np.ascontiguousarray(image[top : top + size, left : left + size]) for image in maps
+        )
+        # The frame found in a real photo is never quite the labelled one.
+        middle, axis = rng.normal(align.FRAME / 2, 4, 2), rng.normal([align.FRAME / 2, 0], 7)
+        to_frame = align.similarity(middle, axis, align.FRAME) @ align.shift(left, top)
+        return _relight(photo, rng), parts, lines, points - [left, top], to_frame
+
+
+@dataclass(frozen=True)
+class EditorSampler:
+    """Batches in which each window size has its share of `batch_size`."""
+
+    samples: EditorSamples
+    windows: tuple[tuple[int, int], ...]
+    batch_size: int
+
+    def __call__(self, rng: Generator) -> list[list[dict[str, Array]]]:
+        sizes, shares = np.array(self.windows).T
+        # One random offset rounds all the shares, so a small batch still meets every size in time.
+        ends = (shares.cumsum() * self.batch_size / shares.sum() + rng.random()).astype(int)
+        return [
+            [self.samples.draw(int(size), rng) for _ in range(count)]
+            for size, count in zip(sizes, np.diff(ends, prepend=0), strict=True)
+            if count
+        ]
+
+
+def _choose(odds: Mapping[str, int], rng: Generator) -> str:
+    return str(rng.choice(list(odds), p=np.array(list(odds.values())) / sum(odds.values())))
+
+
+def _relight(photo: Array, rng: Generator) -> Array:
+    if rng.random() < 0.04:
+        photo = cv2.merge([cv2.cvtColor(photo, cv2.COLOR_RGB2GRAY)] * 3)
+    curve = np.linspace(0, 1, 256)[:, None] ** np.exp(rng.normal(0, 0.15) + rng.normal(0, 0.03, 3))
+    curve = np.clip(255 * curve * rng.uniform(0.9, 1.1), 0, 255)
+    return cv2.LUT(photo, np.rint(curve).astype(np.uint8)[None])
+
+
+def _draw_mask(kind: str, contour: str, parts: Array, points: Array, rng: Generator) -> Array:
+    if contour:
+        mask = masks.over_feature(contour, parts, points, rng)
+        if kind in ("eye", "brow") and rng.random() < 0.25:
+            other = contour.replace(kind, "brow" if kind == "eye" else "eye")
+            mask = mask | masks.over_feature(other, parts, points, rng)
+        return mask
+    if kind == "features":
+        names = sorted({name.format(s) for name in _CONTOURS.values() for s in ("left", "right")})
+        chosen = rng.choice(names, rng.integers(3, 8), replace=False)
+        return np.any([masks.over_feature(name, parts, points, rng) for name in chosen], axis=0)
+    if kind in ("hair", "glasses"):
+        return masks.over_region(Region[kind.upper()], parts, rng)
+    if kind == "free":
+        return masks.free_form(parts, points, rng)
+    if kind == "all":
+        return np.ones(parts.shape, bool)
+    return (masks.blemishes if kind == "blemish" else masks.large_hole)(parts.shape, rng)

@@ -1,0 +1,141 @@
+"""Training sketches: loose, broken and sparse lines, the way people draw them."""
+
+import cv2
+import numpy as np
+from numpy.random import Generator
+
+from facewright.arrays import Array
+from facewright.face.contours import Region, fill, outline
+from facewright.training.editor.parts import BROWS, grow, smooth_noise
+
+# A line map gives each line a number, so that a sample can keep or drop lines whole.
+OUTLINE, EDGES, STRANDS = 1, range(2, 192), range(192, 256)  # Edges are strongest first.
+
+
+def line_map(photo: Array, parts: Array) -> Array:
+    """Uint8 (H, W): region outlines, the photo's longer edges, and lines that follow the hair."""
+    grey = cv2.createCLAHE(2.0, (4, 4)).apply(cv2.cvtColor(photo, cv2.COLOR_RGB2GRAY))
+    lines = np.zeros_like(grey)
+    for number, path in zip(STRANDS, _strands(grey, parts == Region.HAIR), strict=False):
+        cv2.polylines(lines, [path], False, number)
+    outlines = np.zeros(grey.shape, bool)
+    for labels in ([Region.HAIR], [Region.EAR], [Region.HAT], [Region.NECK], [Region.EARRING]):
+        region = cv2.GaussianBlur(
+            np.isin(parts, labels).view(np.uint8) * np.uint8(255), (0, 0), 2.5
+        )
+        outlines |= cv2.Canny(region, 60, 120) > 0
+    np.maximum(lines, _ranked_edges(grey, ~grow(outlines, 3)), out=lines)
+    lines[outlines] = OUTLINE
+    return lines
+
+
+def _ranked_edges(grey: Array, allowed: Array) -> Array:
+    smooth = cv2.GaussianBlur(grey.astype(np.float32), (0, 0), 2.0)
+    dx, dy = cv2.Sobel(smooth, -1, 1, 0), cv2.Sobel(smooth, -1, 0, 1)
+    edges = cv2.Canny(
+        (8 * dx).astype(np.int16), (8 * dy).astype(np.int16), 160, 280, L2gradient=True
+    )
+    count, labels = cv2.connectedComponents(edges * allowed)
+    on = labels > 0
+    length = np.bincount(labels[on], minlength=count)
+    strength = np.bincount(labels[on], np.hypot(dx[on], dy[on]), count) / (length + 30)
+    ranked = [i for i in np.argsort(-strength) if length[i] >= 16][: len(EDGES)]
+    numbers = np.zeros(count, np.uint8)
+    numbers[ranked] = EDGES[: len(ranked)]
+    return numbers[np.asarray(labels, np.intp)]
+
+
+def _strands(grey: Array, hair: Array) -> list[Array]:
+    """Paths along the direction in which the hair's brightness changes least."""
+    seeds = np.argwhere(hair[::4, ::4])[:, ::-1] * 4.0
+    if len(seeds) < 100:
+        return []
+    small = cv2.pyrDown(grey).astype(np.float32)
+    dx, dy = cv2.Sobel(small, -1, 1, 0), cv2.Sobel(small, -1, 0, 1)
+    cos, sin = (cv2.GaussianBlur(x, (0, 0), 4) for x in (dx * dx - dy * dy, 2 * dx * dy))
+    angle = np.arctan2(sin, cos) / 2 + np.pi / 2
+    rng = np.random.default_rng(0)
+    at = rng.choice(seeds, min(len(STRANDS), len(seeds) // 60))
+    steps = rng.integers(5, 22, len(at))
+    heading, path = rng.normal(size=at.shape), [at]
+    for step in range(steps.max()):
+        x, y = np.clip(at, 0, len(grey) - 1).astype(int).T
+        along = np.c_[np.cos(angle[y // 2, x // 2]), np.sin(angle[y // 2, x // 2])]
+        heading = along * np.where((along * heading).sum(1, keepdims=True) < 0, -1, 1)
+        at = at + 5 * heading * (hair[y, x] & (step < steps))[:, None]
+        path.append(at)
+    return list(np.stack(path, axis=1).astype(np.int32))
+
+
+def draw_sketch(lines: Array, parts: Array, points: Array, rng: Generator) -> Array:
+    """Bool (H, W): one person's sketch of a window, from its line map and contour points."""
+    keep = np.zeros(256, np.uint8)
+    edges = EDGES[: int(len(EDGES) * rng.random() ** 1.5)]
+    keep[edges] = rng.random(len(edges)) < 0.85
+    keep[STRANDS] = rng.random(len(STRANDS)) < rng.uniform(-0.2, 1.2)
+    keep[OUTLINE] = rng.random() < 0.9
+    if rng.random() < 0.2:  # Edges alone, as a tracing gives.
+        keep[EDGES[: rng.integers(30, len(EDGES))]] = 1
+        sketch = keep[lines]
+    else:
+        sketch = keep[lines]
+        face = (parts == Region.SKIN) | (parts >= BROWS)
+        if rng.random() < 0.5:
+            sketch[face & (lines != OUTLINE)] = 0
+        else:
+            sketch[grow((parts >= BROWS) | fill(points, parts.shape, "nose"), 5)] = 0
+        visible = grow(face | (parts == Region.GLASSES), 5)
+        sketch |= _feature_lines(parts.shape, points, rng) & visible
+    return _loosen(sketch, rng)
+
+
+def _feature_lines(shape: tuple[int, ...], points: Array, rng: Generator) -> Array:
+    paths = []
+
+    def add(chance: float, path: Array, wobble: float = 0.7) -> None:
+        if rng.random() < chance:
+            paths.append(path + rng.normal(0, wobble, 2) + rng.normal(0, wobble / 2, path.shape))
+
+    def closed(name: str) -> Array:
+        polygon = outline(points, name)
+        return np.vstack([polygon, polygon[:1]])
+
+    irises = np.zeros(shape, np.uint8)
+    for side in ("left", "right"):
+        eye, brow = closed(f"{side}_eye"), closed(f"{side}_brow")
+        add(0.95, eye[:9])
+        add(0.8, eye[8:])
+        add(0.2, eye[1:8] - [0, rng.uniform(5, 9)])
+        if rng.random() < 0.7:
+            add(0.95, brow[:5], 1.0)
+            add(0.9, brow[5:10], 1.0)
+            add(0.4, brow[4:6])
+        else:
+            add(0.9, (brow[:5] + brow[9:4:-1]) / 2, 1.0)
+        if rng.random() < 0.65:
+            cv2.polylines(irises, [np.rint(closed(f"{side}_iris")).astype(np.int32)], False, 1)
+    nose, outer, inner = closed("nose"), closed("outer_lips"), closed("inner_lips")
+    for path in (nose[4:8], nose[9:13]):
+        add(0.8, path, 1.0)
+    for path in (nose[1:5], nose[12:16]):
+        add(0.25, path, 1.5)
+    add(0.6, nose[7:10])
+    add(0.85, outer[:11])
+    add(0.85, outer[10:])
+    if np.linalg.norm(inner[5] - inner[15]) > 4:
+        add(0.95, inner[:11])
+        add(0.9, inner[10:])
+    else:
+        add(0.95, (inner[:11] + inner[:9:-1]) / 2)
+    add(0.85, outline(points, "oval")[8:29], 1.0)
+    canvas = irises * fill(points, shape, "left_eye", "right_eye")
+    return cv2.polylines(canvas, [np.rint(path).astype(np.int32) for path in paths], False, 1)
+
+
+def _loosen(sketch: Array, rng: Generator) -> Array:
+    """Bend the lines a little and cut gaps in them."""
+    shape, bend = sketch.shape, rng.uniform(0, 1.6)
+    x = np.arange(shape[1], dtype=np.float32) + bend * smooth_noise(rng, shape, 32)
+    y = np.arange(shape[0], dtype=np.float32)[:, None] + bend * smooth_noise(rng, shape, 32)
+    bent = cv2.remap(sketch, x, y, cv2.INTER_NEAREST) > 0
+    return bent & (smooth_noise(rng, shape, int(rng.choice([6, 12, 24]))) > rng.uniform(-2.6, -0.6))

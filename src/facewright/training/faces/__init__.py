@@ -1,0 +1,1 @@
+"""The networks that find faces and read their contours and regions."""

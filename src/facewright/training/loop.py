@@ -1,0 +1,157 @@
+"""The training loop, for every model, on the CPU or a GPU."""
+
+import copy
+import json
+from collections import defaultdict
+from collections.abc import Callable
+from contextlib import ExitStack, closing
+from dataclasses import asdict
+from pathlib import Path
+from time import monotonic
+
+import torch
+from torch import Tensor, nn
+
+from facewright import models
+from facewright.errors import FacewrightError
+from facewright.files import replacing
+from facewright.training import checkpoint, feed
+from facewright.training.checkpoint import Checkpoint, Progress
+from facewright.training.muon import optimizers_for
+from facewright.training.options import Options
+from facewright.training.sheets import save_sheet
+from facewright.training.task import Group, Task
+from facewright.training.weights import read_weights
+
+SAVE_SECONDS = 120
+WARMUP_STEPS = 40
+
+
+class Trainer:
+    """One run in the folder `run`. If that holds a checkpoint, the run goes on from it."""
+
+    def __init__(self, task: Task, options: Options, run: Path) -> None:
+        self.task, self.options, self.run = task, options, run
+        self.networks = task.networks.to(options.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+        self.average: nn.Module = copy.deepcopy(self.networks["model"]).eval()
+        self.optimizers = {
+            f"{name}.{kind}": optimizer
+            for name, network in self.networks.items()
+            for kind, optimizer in optimizers_for(network, options.preset.weight_decay).items()
+        }
+        self.progress = Progress(options.model)
+        if (run / checkpoint.FILE).exists():
+            self._resume(Checkpoint.load(run))
+        elif options.init:
+            self._start_from(options.init)
+
+    def train(self, report: Callable[[str], None]) -> None:
+        """Train until the budget is spent, saving a checkpoint and a sheet every two minutes."""
+        options, progress = self.options, self.progress
+        shown = feed.Batches(self.task.sampler("val"), 0)
+        preview = feed.to_device([*shown[0], *shown[1]], options.device)
+        source = feed.Batches(self.task.sampler("train"), options.seed)
+        (self.run / "sheets").mkdir(parents=True, exist_ok=True)
+        with replacing(self.run / "options.json") as file:
+            file.write(json.dumps(asdict(options), indent=2, default=str).encode())
+        with ExitStack() as stack:
+            batches = feed.stream(source, progress.step, options.workers)
+            if options.device != "cpu":
+                pool = feed.DevicePool(batches, options.device, feed.pool_budget(options.device))
+                batches = stack.enter_context(closing(pool))
+            history = defaultdict(list)
+            began, saved = monotonic() - progress.seconds, progress.seconds
+            while self.done() < 1:
+                for name, value in self.step(next(batches)).items():
+                    history[name].append(value)
+                progress.seconds = monotonic() - began
+                if progress.seconds - saved > SAVE_SECONDS or self.done() >= 1:
+                    means = {
+                        name: torch.stack(values).mean().item() for name, values in history.items()
+                    }
+                    self._save(means, preview)
+                    figures = ", ".join(f"{name} {value:.4f}" for name, value in means.items())
+                    report(f"{min(1, self.done()):4.0%} step {progress.step}: {figures}")
+                    history.clear()
+                    saved = progress.seconds
+
+    def done(self) -> float:
+        """The share of the budget that is spent."""
+        if self.options.minutes is not None:
+            return self.progress.seconds / (60 * self.options.minutes)
+        return self.progress.step / (self.options.steps or 1)
+
+    def step(self, batch: list[Group]) -> dict[str, Tensor]:
+        """Update every network once, and return the terms of the losses."""
+        preset, progress = self.options.preset, self.progress
+        with torch.autocast("cuda", torch.bfloat16, enabled=self.options.device != "cpu"):
+            losses = self.task.losses(batch)
+        self.networks.zero_grad()
+        for name, terms in losses.items():
+            parameters = list(self.networks[name].parameters())
+            torch.stack(list(terms.values())).sum().backward(inputs=parameters)
+            nn.utils.clip_grad_norm_(parameters, 5.0)
+        ramp = min((progress.step + 1) / WARMUP_STEPS, 1, (1 - self.done()) / preset.cooldown)
+        for optimizer in self.optimizers.values():
+            optimizer.param_groups[0]["lr"] = preset.learning_rate * ramp
+            optimizer.step()
+        progress.step += 1
+        progress.samples += preset.batch_size
+        self._update_average(1 / min(preset.average_steps, 1 + progress.step / 10))
+        return {name: value.detach() for terms in losses.values() for name, value in terms.items()}
+
+    def _update_average(self, share: float) -> None:
+        latest = self.networks["model"].state_dict()
+        for name, value in self.average.state_dict().items():
+            if value.is_floating_point():
+                value.lerp_(latest[name], share)
+
+    def _save(self, figures: dict[str, float], preview: list[Group]) -> None:
+        if not all(parameter.isfinite().all() for parameter in self.networks.parameters()):
+            raise FacewrightError(
+                f"training diverged before step {self.progress.step}; the last checkpoint is intact"
+            )
+        state = Checkpoint(self.progress, {})
+        state.put("networks/", self.networks.state_dict())
+        state.put("average/", self.average.state_dict())
+        for name, optimizer in self.optimizers.items():
+            state.put_optimizer(name, optimizer)
+        state.save(self.run)
+        with (self.run / "log.jsonl").open("a", encoding="utf-8") as log:
+            log.write(json.dumps(asdict(self.progress) | figures) + "\n")
+        with torch.no_grad():
+            tiles = self.task.sheet(self.average, preview)
+        save_sheet(tiles, self.run / "sheets" / f"{self.progress.step:07d}.jpg")
+
+    def _resume(self, state: Checkpoint) -> None:
+        self._check_model(state.progress, self.run)
+        self.progress = state.progress
+        self.networks.load_state_dict(state.section("networks/"))
+        self.average.load_state_dict(state.section("average/"))
+        for name, optimizer in self.optimizers.items():
+            state.restore_optimizer(name, optimizer)
+
+    def _start_from(self, source: str) -> None:
+        """Take the weights of the shipped model, an exported one, or another run."""
+        path = models.shipped(self.options.model) if source == "shipped" else Path(source)
+        if path.is_dir():
+            state = Checkpoint.load(path)
+            start, weights = state.progress, state.section("average/")
+            for name, network in self.networks.items():
+                if name != "model" and (stored := state.section(f"networks/{name}.")):
+                    network.load_state_dict(stored)
+        else:
+            labels, weights = read_weights(path)
+            start = Progress(
+                labels.get("model", "wrong model"), samples=int(labels.get("samples", 0))
+            )
+        self._check_model(start, source)
+        self.progress.samples = start.samples
+        self.average.load_state_dict(weights)
+        self.networks["model"].load_state_dict(weights)
+
+    def _check_model(self, progress: Progress, source: Path | str) -> None:
+        if progress.model != self.options.model:
+            raise FacewrightError(
+                f"{source} holds the {progress.model}, not the {self.options.model}"
+            )
