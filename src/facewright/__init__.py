@@ -7,11 +7,24 @@ from typing import TYPE_CHECKING, Any
 from facewright.errors import FacewrightError
 
 if TYPE_CHECKING:
-    from facewright.editing import edit, recolor
+    from facewright.editing import edit, recolor, reshape, trace
     from facewright.face import PARTS, Face, Photo
     from facewright.face import open_photo as open
+    from facewright.projects import render
 
-__all__ = ["PARTS", "SAMPLE", "Face", "FacewrightError", "Photo", "edit", "open", "recolor"]
+__all__ = [
+    "PARTS",
+    "SAMPLE",
+    "Face",
+    "FacewrightError",
+    "Photo",
+    "edit",
+    "open",
+    "recolor",
+    "render",
+    "reshape",
+    "trace",
+]
 
 SAMPLE = Path(__file__).with_name("sample")
 """The folder that holds `photo.png`, and `mask.png`, `sketch.png` and `color.png` for it."""
@@ -20,7 +33,8 @@ SAMPLE = Path(__file__).with_name("sample")
 _LAZY = {
     "open": ("face", "open_photo"),
     **{name: ("face", name) for name in ("PARTS", "Face", "Photo")},
-    **{name: ("editing", name) for name in ("edit", "recolor")},
+    **{name: ("editing", name) for name in ("edit", "recolor", "reshape", "trace")},
+    "render": ("projects", "render"),
 }
 
 

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from facewright.cli import photos, training
+from facewright.cli import photos, serving, training
 from facewright.errors import FacewrightError
 
 app = typer.Typer(
@@ -13,7 +13,15 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (photos.edit, photos.recolor, photos.faces, training.train, training.export):
+for command in (
+    serving.serve,
+    photos.edit,
+    photos.recolor,
+    photos.faces,
+    photos.render,
+    training.train,
+    training.export,
+):
     app.command()(command)
 
 

@@ -13,6 +13,9 @@ PhotoPath = Annotated[Path, Argument(metavar="PHOTO", help="The photo.", readabl
 Output = Annotated[
     Path, Option("--output", "-o", help="The result: .png, .jpg, .webp, .avif or .tif.")
 ]
+Model = Annotated[
+    Path | None, Option(help="An editor made by `facewright export`.", readable=False)
+]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace the output if it exists.")]
 
 
@@ -27,9 +30,7 @@ def edit(
         Path | None, Option(help="Colour strokes on transparent.", readable=False)
     ] = None,
     seed: Annotated[int, Option(help="The same seed gives the same result.")] = 0,
-    model: Annotated[
-        Path | None, Option(help="An editor made by `facewright export`.", readable=False)
-    ] = None,
+    model: Model = None,
     overwrite: Overwrite = False,
 ) -> None:
     """Repaint the masked part of a photo, following a sketch and colour strokes."""
@@ -49,17 +50,20 @@ def recolor(
 ) -> None:
     """Change the colour of one part of a face and keep its texture."""
     _check_output(output, overwrite)
-    opened = fw.open(photo)
-    if not opened.faces:
-        raise fw.FacewrightError(f"found no face in {photo}")
-    if not 0 <= face < len(opened.faces):
-        raise fw.FacewrightError(
-            f"there is no face {face}; {photo} has faces 0 to {len(opened.faces) - 1}"
-        )
-    mask = opened.faces[face].mask(part)
-    if not mask.any():
-        raise fw.FacewrightError(f"found no {part} on face {face} of {photo}")
-    fw.recolor(opened, mask, to).save(output, overwrite=overwrite)
+    from facewright.editing.recoloring import recolor_part
+
+    recolor_part(fw.open(photo), face, part, to).save(output, overwrite=overwrite)
+
+
+def render(
+    project: Annotated[Path, Argument(help="A project saved from the editor.", readable=False)],
+    output: Output,
+    model: Model = None,
+    overwrite: Overwrite = False,
+) -> None:
+    """Turn a project into the picture that the editor showed."""
+    _check_output(output, overwrite)
+    fw.render(project, model).save(output, overwrite=overwrite)
 
 
 def faces(
@@ -69,17 +73,7 @@ def faces(
     """List the faces in a photo, largest first."""
     found = fw.open(photo).faces
     if as_json:
-        rows = [
-            {
-                "box": face.box,
-                "score": round(face.score, 3),
-                "contours": {
-                    name: points.round(1).tolist() for name, points in face.contours.items()
-                },
-            }
-            for face in found
-        ]
-        typer.echo(json.dumps(rows))
+        typer.echo(json.dumps([face.describe() for face in found]))
     elif not found:
         typer.echo("No faces.")
     else:

@@ -2,5 +2,7 @@
 
 from facewright.editing.recoloring import recolor
 from facewright.editing.repainting import edit
+from facewright.editing.reshaping import reshape
+from facewright.editing.tracing import trace
 
-__all__ = ["edit", "recolor"]
+__all__ = ["edit", "recolor", "reshape", "trace"]

@@ -1,4 +1,4 @@
-"""Bringing sketch lines of any width to the one pixel that the editor was trained on."""
+"""Sketch lines: finding them in a photo, and thinning them to the one pixel the editor knows."""
 
 import cv2
 import numpy as np
@@ -34,3 +34,26 @@ def thin(lines: Array, most_steps: int = 16) -> Array:
         if cv2.countNonZero(left) == before:
             break
     return left.view(bool)
+
+
+def equalized(photo: Array) -> Array:
+    """An RGB photo as grey with even contrast, so that edges show in light and shadow alike."""
+    return cv2.createCLAHE(2.0, (4, 4)).apply(cv2.cvtColor(photo, cv2.COLOR_RGB2GRAY))
+
+
+def ranked_edges(grey: Array, allowed: Array, numbers: range) -> Array:
+    """Uint8 (H, W): the longer edges where `allowed`, labelled by `numbers`, strongest first."""
+    smooth = cv2.GaussianBlur(grey.astype(np.float32), (0, 0), 2.0)
+    dx, dy = cv2.Sobel(smooth, -1, 1, 0), cv2.Sobel(smooth, -1, 0, 1)
+    edges = cv2.Canny(
+        (8 * dx).astype(np.int16), (8 * dy).astype(np.int16), 160, 280, L2gradient=True
+    )
+    count, found = cv2.connectedComponents(edges * allowed)
+    labels = np.asarray(found, np.intp)
+    on = labels > 0
+    length = np.bincount(labels[on], minlength=count)
+    strength = np.bincount(labels[on], np.hypot(dx[on], dy[on]), count) / (length + 30)
+    ranked = [i for i in np.argsort(-strength) if length[i] >= 16][: len(numbers)]
+    table = np.zeros(count, np.uint8)
+    table[ranked] = numbers[: len(ranked)]
+    return table[labels]

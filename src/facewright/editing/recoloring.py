@@ -5,10 +5,10 @@ import numpy as np
 from PIL import ImageColor
 
 from facewright.arrays import Array
-from facewright.editing.windows import bounds
+from facewright.editing.boxes import Patch, bounds
 from facewright.errors import FacewrightError
 from facewright.face import Photo
-from facewright.photo import Source, layers
+from facewright.photo import Source, layers, profiles
 
 Color = str | tuple[int, int, int]
 
@@ -22,16 +22,29 @@ def recolor(photo: Source, mask: Source, color: Color) -> Photo:
     """
     target = parse_color(color)
     photo = Photo.open(photo)
-    where = layers.read_mask(mask, photo.size)
+    return dye(photo, layers.read_mask(mask, photo.size), target).on(photo)
+
+
+def recolor_part(photo: Photo, face: int, part: str, color: Color) -> Photo:
+    """`recolor` for a named part of the face with this number."""
+    mask = photo.face(face).mask(part)
+    if not mask.any():
+        raise FacewrightError(f"found no {part} on face {face}")
+    return recolor(photo, mask, color)
+
+
+def dye(photo: Photo, where: Array, target: tuple[int, int, int]) -> Patch:
+    """What `recolor` changes, for a bool mask that is not empty and an sRGB colour."""
+    goal = profiles.from_srgb(np.array([[target]], np.uint8), photo.metadata.icc_profile)[0]
     box = bounds(where, margin=8 + int(0.1 * np.sqrt(np.count_nonzero(where))))
     pixels, inside = photo.rgb[box].astype(np.float32), where[box]
     share, own = _matte(pixels, inside)
     own, share = own[inside], share[inside][:, None]
-    changed = pixels[inside] + share * (_dyed(own, target) - own)
-    rgb = photo.rgb.copy()
+    changed = pixels[inside] + share * (_dyed(own, goal) - own)
+    rgb = photo.rgb[box].copy()
     grey = photo.grey and len(set(target)) == 1
-    rgb[box][inside] = np.clip(changed.mean(1, keepdims=True) if grey else changed, 0, 255) + 0.5
-    return photo.with_pixels(rgb, grey)
+    rgb[inside] = np.clip(changed.mean(1, keepdims=True) if grey else changed, 0, 255) + 0.5
+    return Patch(box, rgb, grey)
 
 
 def parse_color(color: Color) -> tuple[int, int, int]:
@@ -75,10 +88,10 @@ def _nearby_mean(pixels: Array, where: Array, radius: float) -> Array:
     return (total + 1e-3 * overall) / (count[..., None] + 1e-3)
 
 
-def _dyed(pixels: Array, target: tuple[int, int, int]) -> Array:
-    """RGB `pixels` (N, 3) in 0..255, with their median moved to `target`."""
+def _dyed(pixels: Array, target: Array) -> Array:
+    """RGB `pixels` (N, 3) in 0..255, with their median moved to `target` (1, 3)."""
     lab = _to_lab(pixels)
-    goal = _to_lab(np.array([target], np.float32))[0]
+    goal = _to_lab(target)[0]
     aim = float(np.clip(goal[0], DARKEST, LIGHTEST))
     sample = lab[:: len(lab) // 20_000 + 1]
     middle = np.median(sample, axis=0)

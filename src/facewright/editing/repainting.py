@@ -9,10 +9,11 @@ import numpy as np
 from facewright import models
 from facewright.arrays import Array
 from facewright.editing import inputs, windows
+from facewright.editing.boxes import Box, Patch, bounds, corner, moved, union
 from facewright.editing.lines import thin
 from facewright.errors import FacewrightError
 from facewright.face import Photo, align
-from facewright.photo import Source, layers
+from facewright.photo import Source, layers, profiles
 
 
 def edit(
@@ -36,58 +37,79 @@ def edit(
     hole = layers.read_mask(mask, photo.size)
     lines = None if sketch is None else layers.read_sketch(sketch, photo.size)
     paint = None if color is None else layers.read_color(color, photo.size)
-    canvas = Canvas(photo.rgb.copy(), hole.copy(), lines, paint)
-    grey = photo.grey and (
-        paint is None or not np.ptp(paint[hole & (paint[..., 3] > 0), :3], axis=1).any()
-    )
-    rng = np.random.default_rng(seed)
-    for window in windows.plan(hole, windows.face_frames(photo, hole, lines)):
-        stacked = canvas.layers(window, rng)
-        grid = inputs.position_grid(window.to_frame, stacked.shape)
-        (output,) = models.run("editor", model, layers=stacked[None], grid=grid[None])
-        canvas.paste(window, _composite(output[0], stacked), grey)
-    return photo.with_pixels(canvas.rgb, grey)
+    return repaint(photo, Layers(hole, lines, paint), seed, model).on(photo)
 
 
-@dataclass
-class Canvas:
-    """An edit in progress. A finished piece leaves `hole`, so later windows continue from it."""
+@dataclass(frozen=True)
+class Layers:
+    """At the photo's size: a bool `hole` that is not empty, bool `lines` and uint8 RGBA `paint`."""
 
-    rgb: Array
     hole: Array
     lines: Array | None
     paint: Array | None
 
+
+def repaint(photo: Photo, drawn: Layers, seed: int, model: models.ModelFile | None) -> Patch:
+    """What `edit` changes. Its cost follows the hole's size, not the photo's."""
+    planned = list(windows.plan(drawn.hole, windows.face_frames(photo, drawn.hole, drawn.lines)))
+    box = union(*(window.box for window in planned))
+    grey = photo.grey
+    if grey and drawn.paint is not None:
+        paint = drawn.paint[box]
+        grey = not np.ptp(paint[drawn.hole[box] & (paint[..., 3] > 0), :3], axis=1).any()
+    canvas, rng = Canvas(photo, drawn, planned), np.random.default_rng(seed)
+    for window in planned:
+        stacked = canvas.layers(window, rng)
+        grid = inputs.position_grid(window.to_frame, stacked.shape)
+        (output,) = models.run("editor", model, layers=stacked[None], grid=grid[None])
+        canvas.paste(window, _composite(output[0], stacked), grey)
+    return Patch(box, canvas.rgb[moved(box, -canvas.origin)].copy(), grey)
+
+
+class Canvas:
+    """A copy of the area that the windows see. A finished piece is context for the next window."""
+
+    def __init__(self, photo: Photo, drawn: Layers, planned: list[windows.Window]) -> None:
+        self.photo, self.drawn = photo, drawn
+        area = union(*(self._seen_by(window) for window in planned))
+        self.origin = corner(area)
+        self.rgb, self.hole = photo.rgb[area].copy(), drawn.hole[area].copy()
+
+    def _seen_by(self, window: windows.Window) -> Box:
+        return union(
+            window.box, align.footprint(window.from_photo, window.size, self.photo.rgb.shape)
+        )
+
     def layers(self, window: windows.Window, rng: np.random.Generator) -> Array:
         """The network's `layers` input for a window."""
-        box = align.footprint(window.from_photo, window.size, self.rgb.shape)
-        matrix = window.from_photo @ align.shift(box[1].start, box[0].start)
-        hole, shape = self.hole[box], window.size[::-1]
+        box = self._seen_by(window)
+        matrix, local = window.from_photo @ align.shift(*corner(box)), moved(box, -self.origin)
+        hole, shape = self.hole[local], window.size[::-1]
 
         def view(image: Array) -> Array:
             return align.warp(image, matrix, window.size)
 
         sketch, color = np.zeros(shape, bool), np.zeros((*shape, 4), np.uint8)
-        if self.lines is not None:
+        if self.drawn.lines is not None:
             faintest = 0.3 * min(1, align.scale_of(matrix))
-            sketch = thin(view((self.lines[box] & hole).astype(np.float32)) > faintest)
-        if self.paint is not None:
-            color = _view_paint(self.paint[box], hole, matrix, window.size)
+            sketch = thin(view((self.drawn.lines[box] & hole).astype(np.float32)) > faintest)
+        if self.drawn.paint is not None:
+            color = _view_paint(self.drawn.paint[box], hole, matrix, window.size)
+            if profile := self.photo.metadata.icc_profile:
+                color[..., :3] = profiles.from_srgb(color[..., :3], profile)
         # Any window pixel that a masked one contributes to is erased, so nothing of it leaks in.
         mask = view(hole.astype(np.float32)) > 0
-        return inputs.stack_layers(view(self.rgb[box]), mask, sketch, color, rng)
+        return inputs.stack_layers(view(self.rgb[local]), mask, sketch, color, rng)
 
     def paste(self, window: windows.Window, picture: Array, grey: bool) -> None:
-        """Copy the window's piece from its finished `picture` into the photo."""
-        rows, columns = window.box
-        back = align.shift(-columns.start, -rows.start) @ np.linalg.inv(window.from_photo)
+        """Copy the window's piece from its finished `picture` into the canvas."""
+        back = align.shift(*-corner(window.box)) @ np.linalg.inv(window.from_photo)
         pixels = align.warp(picture, back, window.piece.shape[::-1], cv2.INTER_CUBIC)
         if grey:
             pixels = cv2.cvtColor(cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY), cv2.COLOR_GRAY2RGB)
-        self.rgb[window.box] = cv2.copyTo(
-            pixels, window.piece.view(np.uint8), self.rgb[window.box].copy()
-        )
-        self.hole[window.box] &= ~window.piece
+        local = moved(window.box, -self.origin)
+        self.rgb[local] = cv2.copyTo(pixels, window.piece.view(np.uint8), self.rgb[local].copy())
+        self.hole[local] &= ~window.piece
 
 
 def _view_paint(paint: Array, hole: Array, matrix: Array, size: tuple[int, int]) -> Array:
@@ -97,7 +119,22 @@ def _view_paint(paint: Array, hole: Array, matrix: Array, size: tuple[int, int])
     strokes[..., 3] = painted * 255
     seen = cv2.cvtColor(align.warp(strokes, matrix, size), cv2.COLOR_mRGBA2RGBA)
     seen[..., 3] = seen[..., 3] > 110 * min(1, max(0.3, align.scale_of(matrix)))
-    return seen
+    return _without_fringe(seen)
+
+
+def _without_fringe(strokes: Array) -> Array:
+    """Give each stroke's rim the colour of its middle. Strokes cut out of a picture have a halo."""
+    box = bounds(strokes[..., 3] > 0, margin=1)
+    painted = strokes[box][..., 3].copy()
+    if painted.any():
+        weight = np.minimum(cv2.distanceTransform(painted, cv2.DIST_C, 3), 3)
+        weight = cv2.pow(weight, 6)
+        total = cv2.blur(
+            cv2.multiply(strokes[box].astype(np.float32), cv2.merge([weight] * 4)), (5, 5)
+        )
+        mean = cv2.divide(total, cv2.merge([np.maximum(cv2.blur(weight, (5, 5)), 1e-3)] * 4))
+        strokes[box] = cv2.insertChannel(painted, cv2.convertScaleAbs(mean), 3)
+    return strokes
 
 
 def _composite(output: Array, stacked: Array) -> Array:

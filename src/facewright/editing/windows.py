@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 from facewright.arrays import Array
+from facewright.editing.boxes import Box, bounds, corner, is_empty, moved, overlap
 from facewright.editing.inputs import SIZE_STEP
 from facewright.face import Photo, align
 
@@ -15,8 +16,6 @@ CONTEXT = 48  # Window pixels seen around a piece.
 SMALLEST = 192
 TILE = 512  # Away from faces, pieces are at most this wide in the window,
 THICKEST = 80  # and no pixel lies deeper than this in the hole, unless the piece fits one tile.
-
-Box = tuple[slice, slice]  # Rows and columns.
 
 
 @dataclass(frozen=True)
@@ -28,15 +27,6 @@ class Window:
     from_photo: Array  # The transform to the window,
     size: tuple[int, int]  # its width and height,
     to_frame: Array | None  # and the transform from it to a face's frame, if there is a face.
-
-
-def bounds(mask: Array, margin: int = 0) -> Box:
-    """The smallest box around a bool mask, with a margin, cut to the picture."""
-    x, y, width, height = cv2.boundingRect(mask.view(np.uint8))
-    return (
-        slice(max(0, y - margin), min(mask.shape[0], y + height + margin)),
-        slice(max(0, x - margin), min(mask.shape[1], x + width + margin)),
-    )
 
 
 def face_frames(photo: Photo, mask: Array, sketch: Array | None) -> list[Array]:
@@ -69,17 +59,17 @@ def _traces(sketch: Array, to_frame: Array, contours: dict[str, Array]) -> bool:
 
 def plan(mask: Array, frames: list[Array]) -> Iterator[Window]:
     """Windows whose pieces cover `mask` exactly once: first the faces, then what is left."""
-    left = mask.copy()
-    whole = bounds(mask)
-    spans = [_overlap(whole, _surroundings(frame, mask.shape)) for frame in frames]
+    whole, left = bounds(mask), np.zeros(mask.shape, bool)
+    left[whole] = mask[whole]
+    spans = [overlap(whole, _surroundings(frame, mask.shape)) for frame in frames]
     for frame, box in zip(frames, spans, strict=True):
         if not left[box].any():
             continue
-        box = _within(box, bounds(left[box]))
+        box = moved(bounds(left[box]), corner(box))
         own = _frame_distance(frame, box)
         piece = left[box] & (own <= REACH)
         for other, span in zip(frames, spans, strict=True):
-            if other is not frame and left[_overlap(box, span)].size:
+            if other is not frame and not is_empty(overlap(box, span)):
                 piece &= own <= _frame_distance(other, box)
         if piece.any():
             left[box] &= ~piece
@@ -105,7 +95,7 @@ def _faceless(mask: Array) -> Iterator[Window]:
             for start in range(0, width, step):
                 tile = (slice(top, min(height, top + step)), slice(start, min(width, start + step)))
                 if cluster[tile].any():
-                    box = _within(_within(whole, inner), tile)
+                    box = moved(tile, corner(whole) + corner(inner))
                     yield _window(box, cluster[tile], align.zoom(scale), None, mask.shape)
 
 
@@ -114,17 +104,17 @@ def _window(
 ) -> Window:
     """The window around `piece` as seen through `view`, kept inside the photo where it fits."""
     tight = bounds(piece)
-    box, piece = _within(box, tight), piece[tight]
+    box, piece = moved(tight, corner(box)), piece[tight]
     outlines, _ = cv2.findContours(piece.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
-    seen = align.apply(view, np.vstack(outlines)[:, 0] + [box[1].start, box[0].start])
+    seen = align.apply(view, np.vstack(outlines)[:, 0] + corner(box))
     corners = np.array([[0, 0], [0, 1], [1, 0], [1, 1]]) * shape[1::-1] - 0.5
     edges = align.apply(view, corners) + 0.5
     first, last = np.floor(edges.min(0) + 1e-6), np.ceil(edges.max(0) - 1e-6)
     pad = CONTEXT + align.scale_of(view)
     low, high = np.maximum(seen.min(0) - pad, first), np.minimum(seen.max(0) + pad, last)
     size = np.ceil(np.maximum(high - low, SMALLEST) / SIZE_STEP) * SIZE_STEP
-    corner = np.maximum(np.minimum(np.rint((low + high - size) / 2), last - size), first)
-    from_photo = align.shift(*-corner) @ view
+    start = np.maximum(np.minimum(np.rint((low + high - size) / 2), last - size), first)
+    from_photo = align.shift(*-start) @ view
     to_frame = None if frame is None else frame @ np.linalg.inv(from_photo)
     return Window(box, piece, from_photo, (int(size[0]), int(size[1])), to_frame)
 
@@ -149,18 +139,3 @@ def _frame_distance(frame: Array, box: Box) -> Array:
     )
     x, y = (np.abs(np.add.outer(b * rows + c, a * columns)) for a, b, c in centred[:2])
     return np.maximum(x, y)
-
-
-def _overlap(a: Box, b: Box) -> Box:
-    rows, columns = (
-        slice(max(p.start, q.start), min(p.stop, q.stop)) for p, q in zip(a, b, strict=True)
-    )
-    return rows, columns
-
-
-def _within(outer: Box, inner: Box) -> Box:
-    """`inner`, which is relative to `outer`, in the coordinates that `outer` is in."""
-    rows, columns = (
-        slice(p.start + q.start, p.start + q.stop) for p, q in zip(outer, inner, strict=True)
-    )
-    return rows, columns

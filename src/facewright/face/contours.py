@@ -88,17 +88,13 @@ def feature_mask(points: Array, shape: tuple[int, ...], part: str) -> Array:
     return fill(points, shape, *names[part])
 
 
-def iris_rings(points: Array, shape: tuple[int, ...]) -> Array:
-    """Bool (H, W): the coloured part of each iris, without the pupil and the dark rim."""
-
-    def discs(share: float) -> Array:
-        scaled = points.copy()
-        for name in ("left_iris", "right_iris"):
-            iris = points[CONTOURS[name]]
-            scaled[CONTOURS[name]] = iris[0] + share * (iris - iris[0])
-        return feature_mask(scaled, shape, "irises")
-
-    return discs(0.92) & ~discs(0.36)
+def iris_discs(points: Array, shape: tuple[int, ...], share: float) -> Array:
+    """Bool (H, W): what shows of both irises, out to `share` of their radius."""
+    scaled = points.copy()
+    for name in ("left_iris", "right_iris"):
+        iris = points[CONTOURS[name]]
+        scaled[CONTOURS[name]] = iris[0] + share * (iris - iris[0])
+    return feature_mask(scaled, shape, "irises")
 
 
 def _mouth_opening(points: Array, shape: tuple[int, ...]) -> Array:

@@ -1,6 +1,7 @@
 """A photo that knows its faces, and a face that knows its parts."""
 
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -55,6 +56,11 @@ class Face:
                 mask &= ~self.mask(feature)
         return mask
 
+    def describe(self) -> dict[str, Any]:
+        """The box, score and contours as plain data, for JSON."""
+        contours = {name: points.round(1).tolist() for name, points in self.contours.items()}
+        return {"box": self.box, "score": round(self.score, 3), "contours": contours}
+
     @cached_property
     def _regions(self) -> tuple[Array, Array]:
         chances, to_map = parse.read_regions(self._rgb, self.points)
@@ -67,6 +73,16 @@ class Face:
 
 class Photo(Picture):
     """An opened photo. `np.asarray(photo)` is its read-only uint8 (H, W, 3) RGB pixels."""
+
+    def face(self, number: int = 0) -> Face:
+        """`faces[number]`, or an error that says which faces there are."""
+        if not self.faces:
+            raise FacewrightError("found no face in the photo")
+        if not 0 <= number < len(self.faces):
+            raise FacewrightError(
+                f"there is no face {number}; the photo has faces 0 to {len(self.faces) - 1}"
+            )
+        return self.faces[number]
 
     @cached_property
     def faces(self) -> list[Face]:

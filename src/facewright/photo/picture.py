@@ -12,9 +12,10 @@ from PIL import Image, ImageCms
 
 from facewright.arrays import Array
 from facewright.errors import FacewrightError
+from facewright.files import replacing
 from facewright.photo.metadata import Metadata
 from facewright.photo.reading import Readable, name_of, read_image
-from facewright.photo.writing import write_image
+from facewright.photo.writing import check_output, encode
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -39,7 +40,7 @@ class Picture:
         image = read_image(source, "photo")
         metadata = Metadata.of(image)
         if image.mode == "CMYK" and metadata.icc_profile:
-            image = _to_srgb(image, metadata.icc_profile, name_of(source, "photo"))
+            image = _cmyk_to_srgb(image, metadata.icc_profile, name_of(source, "photo"))
             metadata = replace(metadata, icc_profile=None)
         alpha = None
         grey = image.mode in ("1", "L", "LA")
@@ -67,7 +68,9 @@ class Picture:
 
     def save(self, path: str | os.PathLike[str], *, overwrite: bool = False) -> None:
         """Write the format that the name says. A failure leaves no file, or the old one."""
-        write_image(self.to_pil(), self.metadata, Path(path), overwrite)
+        data = encode(self.to_pil(), self.metadata, check_output(Path(path), overwrite))
+        with replacing(Path(path)) as file:
+            file.write(data)
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> Array:
         return np.array(self.rgb, dtype=dtype, copy=copy)
@@ -85,7 +88,7 @@ class Picture:
 Source = Readable | Picture
 
 
-def _to_srgb(image: Image.Image, profile: bytes, name: str) -> Image.Image:
+def _cmyk_to_srgb(image: Image.Image, profile: bytes, name: str) -> Image.Image:
     try:
         srgb = ImageCms.createProfile("sRGB")
         converted = ImageCms.profileToProfile(image, io.BytesIO(profile), srgb, outputMode="RGB")

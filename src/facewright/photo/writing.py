@@ -1,12 +1,13 @@
 """Saving a picture in the format that its name says."""
 
+import io
 from pathlib import Path
 from typing import Any
 
 from PIL import Image
 
 from facewright.errors import FacewrightError
-from facewright.files import check_target, replacing
+from facewright.files import check_target
 from facewright.photo.metadata import Metadata
 
 SUFFIXES = {
@@ -33,18 +34,17 @@ def check_output(path: Path, overwrite: bool) -> str:
     return SUFFIXES[path.suffix.lower()]
 
 
-def write_image(image: Image.Image, metadata: Metadata, path: Path, overwrite: bool) -> None:
-    file_format = check_output(path, overwrite)
+def encode(image: Image.Image, metadata: Metadata, file_format: str) -> bytes:
+    """The bytes of a file in one of the formats of `SUFFIXES`."""
     if file_format == "JPEG" and image.has_transparency_data:
         if image.getchannel("A").getextrema() != (255, 255):
-            raise FacewrightError(
-                f"cannot write {path}: JPEG has no transparency; use .png or .webp"
-            )
+            raise FacewrightError("JPEG cannot hold this photo's transparency; use PNG or WebP")
         image = image.convert(image.mode[:-1])
-    with replacing(path) as file:
-        try:
-            image.save(
-                file, file_format, **_SETTINGS[file_format], **metadata.save_options(file_format)
-            )
-        except (ValueError, RuntimeError) as error:  # Too large for the format, mostly.
-            raise FacewrightError(f"cannot write {path}: {error}") from error
+    data = io.BytesIO()
+    try:
+        image.save(
+            data, file_format, **_SETTINGS[file_format], **metadata.save_options(file_format)
+        )
+    except (OSError, ValueError, RuntimeError) as error:  # Too large for the format, mostly.
+        raise FacewrightError(f"cannot write this photo as {file_format}: {error}") from error
+    return data.getvalue()

@@ -1,6 +1,6 @@
 """From a run to an ONNX file, which is written only if it computes what PyTorch does."""
 
-import logging
+import io
 import warnings
 from collections.abc import Sequence
 from pathlib import Path
@@ -28,7 +28,7 @@ def export(run: Path, path: Path) -> float:
     entry, names = CATALOG[name], sessions.MODELS[name]
     network = entry.network().eval()
     network.load_state_dict(state.section("average/"))
-    example = [np.stack([x, x]) for x in entry.example(1056, 1120)]
+    example = [np.stack([x, x]) for x in entry.example(128, 192)]
     model = to_onnx(network, example, names, (0, 1, 2) if entry.any_size else (0,))
     store_as_half(model, network.state_dict())
     labels = {"model": name, "format": sessions.FORMAT, "samples": state.progress.samples}
@@ -58,22 +58,20 @@ def to_onnx(
     network: nn.Module, example: Sequence[Array], names: sessions.Model, free_axes: Sequence[int]
 ) -> onnx.ModelProto:
     """Trace a network. Weights keep their names; ONNX Runtime does the optimising when it loads."""
-    logging.getLogger("torch.onnx").setLevel(logging.ERROR)
-    with warnings.catch_warnings(action="ignore", category=FutureWarning):
-        program = torch.onnx.export(
+    data = io.BytesIO()
+    # The tracing exporter takes seconds. The newer one spends minutes on the editor's free sizes.
+    with warnings.catch_warnings(action="ignore"):
+        torch.onnx.export(
             network,
             tuple(map(torch.from_numpy, example)),
+            data,  # type: ignore[arg-type]
             input_names=names.inputs,
             output_names=names.outputs,
-            dynamic_shapes=[dict.fromkeys(free_axes, torch.export.Dim.DYNAMIC) for _ in example],
+            dynamic_axes={
+                name: {axis: f"{name}_{axis}" for axis in free_axes} for name in names.inputs
+            },
             opset_version=18,
-            optimize=False,
-            verbose=False,
+            do_constant_folding=False,
+            dynamo=False,
         )
-    assert program is not None
-    model: onnx.ModelProto = program.model_proto
-    graph = model.graph
-    del graph.value_info[:]
-    for item in (graph, *graph.node, *graph.input, *graph.output, *graph.initializer):
-        del item.metadata_props[:]  # Stack traces, with the paths of the machine that exported.
-    return model
+    return onnx.load_model_from_string(data.getvalue())

@@ -8,15 +8,13 @@ from pathlib import Path
 class EditorRecipe:
     """The editor's sample sizes and loss weights. A weight of 0 skips that loss's work."""
 
-    windows: tuple[tuple[int, int], ...] = (
-        (128, 24),
-        (256, 5),
-        (512, 1),
-    )  # Size, share of a batch.
+    # Each is a window size and its share of a batch.
+    windows: tuple[tuple[int, int], ...] = ((128, 15), (256, 4), (512, 1))
     patch: int = 128  # VGG and the discriminator see patches of this size around the hole.
     vgg_share: float = 1.0
     discriminator_width: int = 32
-    parts: float = 0.7
+    parts: float = 1.0
+    edges: float = 4.0
     hole: float = 6.0  # The paper's alpha,
     perceptual: float = 0.0  # sigma,
     style: float = 0.0  # gamma,
@@ -33,7 +31,7 @@ class Preset:
     batch_size: int
     learning_rate: float
     cooldown: float = 0.6  # The rate falls to zero over this last share of the run.
-    weight_decay: float = 0.05
+    weight_decay: float = 0.1
     average_steps: int = 100  # The horizon of the weight average.
     editor: EditorRecipe = field(default_factory=EditorRecipe)
 
@@ -45,9 +43,9 @@ def _face_presets(batch_size: int) -> dict[str, Preset]:
 PRESETS = {
     "editor": {
         # Pixel and part losses alone are the quickest way to a first rough face.
-        "start": Preset(batch_size=15, learning_rate=3e-3, cooldown=0.02),
+        "start": Preset(batch_size=14, learning_rate=2e-3, cooldown=0.02),
         "cpu": Preset(
-            batch_size=15,
+            batch_size=14,
             learning_rate=2.5e-3,
             cooldown=0.8,
             editor=EditorRecipe(patch=96, vgg_share=0.375, parts=0.5, perceptual=0.6, style=12),

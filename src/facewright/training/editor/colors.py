@@ -7,9 +7,18 @@ import numpy as np
 from numpy.random import Generator
 
 from facewright.arrays import Array
-from facewright.face.contours import Region, iris_rings
+from facewright.face.contours import Region, iris_discs
 from facewright.training.editor.masks import scribble
-from facewright.training.editor.parts import BROWS, EYES, IRISES, LIPS, MOUTH, PART_COUNT, grow
+from facewright.training.editor.parts import (
+    BROWS,
+    EYES,
+    IRISES,
+    LIPS,
+    MOUTH,
+    PART_COUNT,
+    PUPIL,
+    grow,
+)
 
 # For each part: the chance that it is dyed, and how soft the dye's edge is, in pixels.
 DYES: dict[int, tuple[float, float]] = {
@@ -20,7 +29,13 @@ DYES: dict[int, tuple[float, float]] = {
     Region.SKIN: (0.03, 2.0),
     Region.CLOTHES: (0.2, 1.5),
 }
-RARELY_PAINTED: dict[int, float] = {EYES: 0.1, MOUTH: 0.2, BROWS: 0.35, Region.BACKGROUND: 0.4}
+RARELY_PAINTED: dict[int, float] = {
+    EYES: 0.1,
+    MOUTH: 0.2,
+    BROWS: 0.35,
+    Region.SKIN: 0.5,
+    Region.BACKGROUND: 0.4,
+}
 
 
 def median_color(photo: Array, where: Array) -> Array:
@@ -38,7 +53,7 @@ def dye(photo: Array, weight: Array, rng: Generator) -> Array:
     target = np.array(colorsys.hsv_to_rgb(hue, rng.uniform(0.1, 1) ** 0.5, value))
     grey = cv2.cvtColor(photo, cv2.COLOR_RGB2GRAY)
     levels, middle = np.arange(256)[:, None], np.median(grey[core])
-    shade = np.minimum((levels + 20) / (middle + 20), 1.7)
+    shade = np.minimum((levels + 12) / (middle + 12), 1.6)
     shine = np.clip((levels - 1.5 * middle - 20) / 160, 0, 1)
     ramp = np.clip(target * shade, 0, 1)
     ramp = np.rint(255 * (ramp + (1 - ramp) * shine)).astype(np.uint8)
@@ -65,7 +80,10 @@ def dye_and_paint(
             if part == Region.SKIN or (part == Region.HAIR and rng.random() < 0.25):
                 reach = area & grow(brushed, int(rng.integers(3, 9)))
             if part == IRISES:
-                reach = area & iris_rings(points, area.shape)
+                rim, pupil = (
+                    iris_discs(points, area.shape, share) for share in (0.9, PUPIL + 0.04)
+                )
+                reach = area & rim & ~pupil
             weight = cv2.GaussianBlur(reach.astype(np.float32), (0, 0), softness)
             photo = dye(photo, np.clip(weight * 1.3 - 0.1, 0, 1) * mask, rng)
             area = reach
@@ -82,13 +100,13 @@ def dye_and_paint(
 
 def _brush(area: Array, part: int, rng: Generator) -> Array:
     """Where the brush goes: over all of `area`, slightly in or out of it, or a few strokes."""
-    if rng.random() < (0.75 if part == IRISES else 0.35):
+    if rng.random() < (0.75 if part == IRISES else 0.25):
         filled = grow(area, int(rng.integers(-3, 4)))
         return filled if filled.any() else area
     found = np.flatnonzero(area)
     extent = np.sqrt(len(found))
     canvas = np.zeros(area.shape, np.uint8)
     width = rng.uniform(2.5, 6 + extent / 10)
-    for start in rng.choice(found, rng.integers(2, 5 + extent // 20)):
+    for start in rng.choice(found, rng.integers(1, 4 + extent // 20)):
         scribble(canvas, np.array(divmod(start, area.shape[1])[::-1]), extent * 0.7, width, rng)
     return canvas.view(bool) & grow(area, int(rng.integers(-2, 2)))

@@ -8,6 +8,7 @@ from torch.nn import functional as F
 
 from facewright.editing import inputs
 from facewright.training.editor.parts import PART_COUNT
+from facewright.training.editor.spreading import color_by_part, diffuse, double, push_pull
 
 WIDTHS = (48, 80, 128, 224)  # At 1/4, 1/8, 1/16 and 1/32 of the window's size.
 DECODER_DEPTHS = (1, 2, 2)
@@ -18,20 +19,13 @@ POSITION_MAP = (32, 48, 48)
 
 def channel_norm(x: Tensor) -> Tensor:
     """Scale each pixel's features to a mean square of one."""
-    return x * torch.rsqrt((x * x).mean(1, keepdim=True) + 1e-3)
-
-
-def push_pull(weighted: Tensor, weight: Tensor, levels: int = 9) -> Tensor:
-    """Spread known values smoothly over unknown pixels, at half the size.
-
-    `weight` (B, 1, H, W) is 1 where a pixel is known and `weighted` is the values times it.
-    """
-    weighted, weight = (F.avg_pool2d(x, 2, ceil_mode=True) for x in (weighted, weight))
-    mean = weighted / weight.clamp_min(1e-7)
-    if levels == 1:
-        return mean
-    coarse = F.interpolate(push_pull(weighted, weight, levels - 1), mean.shape[2:], mode="bilinear")
-    return coarse + (4 * weight).clamp_max(1) * (mean - coarse)
+    squares = x * x
+    if torch.jit.is_tracing():  # ONNX Runtime takes a mean over channels faster as a convolution.
+        count = int(x.shape[1])
+        mean = F.conv2d(squares, torch.tensor([[[[1 / count]]] * count]))
+    else:
+        mean = squares.mean(1, keepdim=True)
+    return x * torch.rsqrt(mean + 1e-3)
 
 
 class GatedConv(nn.Module):
@@ -61,7 +55,8 @@ class Generator(nn.Module):
     """Maps `layers` and `grid` (see `facewright.editing.inputs`) to RGB (B, 3, H, W) in -1..1.
 
     It predicts a residual over a smooth fill of the hole, and how far to move that fill towards
-    the nearest brush colour. The second path lets any colour through, however rare in the data.
+    the nearest brush colour and towards the colour brushed on the same face part. Those two paths
+    let any colour through, however rare in the data.
     """
 
     def __init__(self) -> None:
@@ -87,15 +82,19 @@ class Generator(nn.Module):
         self.use_parts = nn.Conv2d(PART_COUNT, WIDTHS[0], 1, bias=False)
         self.stem.weight.data *= 3  # Keeps the finest skip as strong as the path from below.
         self.head = nn.Conv2d(WIDTHS[0], 4 * STRIDE**2, 3, padding=1)
-        for parameter in self.head.parameters():
-            nn.init.zeros_(parameter)
+        self.wash_head = nn.Conv2d(WIDTHS[0], 4, 3, padding=1, bias=False)
+        self.paint_head = nn.Conv2d(4, 4, 1, bias=False)
+        self.flat_head = nn.Conv2d(WIDTHS[0], 1, 1)
+        for head in (self.head, self.wash_head, self.paint_head, self.flat_head):
+            for parameter in head.parameters():
+                nn.init.zeros_(parameter)
 
     def forward(self, layers: Tensor, grid: Tensor) -> Tensor:
         return self.picture_and_parts(layers, grid)[0]
 
     def picture_and_parts(self, layers: Tensor, grid: Tensor) -> tuple[Tensor, Tensor]:
         """Also returns logits (B, parts, H/4, W/4) for the face part that it means to draw."""
-        x, fill, spread = self._prepare(layers)
+        x, fill, spread, brush, lines = self._prepare(layers)
         x = self.stem(x) + self.spread(spread)
         skips = []
         for level, (down, encode) in enumerate(zip(self.down, self.encode, strict=True)):
@@ -106,28 +105,39 @@ class Generator(nn.Module):
                 x = x + self.place(F.grid_sample(position, grid, align_corners=False))
             x = encode(x)
         for up, decode in zip(self.up[::-1], self.decode[::-1], strict=True):
-            x = decode(skips.pop() + _double(up(x)))
+            x = decode(skips.pop() + double(up(x)))
         parts = 2 * self.name_parts(x)
-        x = F.leaky_relu(x + 2 * self.use_parts(parts.softmax(1)), 0.2)
-        out = F.pixel_shuffle(self.head(x), STRIDE).float()
-        residual, follow = out.split([3, 1], dim=1)
-        picture = fill + 0.25 * residual + torch.sigmoid(follow - 2) * (_double(spread) - fill)
-        return picture, parts.float()
+        chances = parts.float().softmax(1)
+        by_part = color_by_part(chances.detach(), F.avg_pool2d(brush, STRIDE))
+        x = F.leaky_relu(x + 2 * self.use_parts(chances), 0.2)
+        # Flat colour is laid down coarsely and runs up to the lines; the head adds the detail.
+        wash = 3 * self.wash_head(x).float() + self.paint_head(by_part).float()
+        flat = torch.sigmoid(3 * self.flat_head(x).float()) * by_part
+        tint, follow = wash.split([3, 1], dim=1)
+        wash = torch.cat(
+            [0.25 * tint + flat[:, :3], follow - 2, 1 - flat[:, 3:]], dim=1
+        ).contiguous()
+        for size, rounds in ((4, 4), (2, 3)):
+            wash = double(diffuse(wash, F.max_pool2d(lines, size), rounds))
+        tint, follow, uncovered = wash.split([3, 1, 1], dim=1)
+        detail, nudge = F.pixel_shuffle(self.head(x), STRIDE).split([3, 1], dim=1)
+        base = fill + torch.sigmoid(follow + nudge) * (double(spread) - fill)
+        return uncovered * base + tint + 0.25 * detail, parts.float()
 
     @staticmethod
-    def _prepare(layers: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        """The stem's input, the smooth fill, and the brush colours spread out at half size."""
-        x = layers.permute(0, 3, 1, 2).contiguous().float() / 255
+    def _prepare(layers: Tensor) -> tuple[Tensor, ...]:
+        """The stem's input, the fill, the brush spread at half size, the brush, the lines."""
+        # Written with a reshape, or ONNX Runtime moves the transpose down and computes interleaved.
+        batch, height, width, channels = layers.shape
+        planes = layers.flatten(1, 2).transpose(1, 2).contiguous()
+        x = planes.reshape(batch, channels, height, width).float() * (1 / 255)
         mask, painted = x[:, inputs.MASK], x[:, inputs.PAINTED]
         kept = 1 - mask
         photo = 2 * x[:, inputs.PHOTO] - kept
         color = 2 * x[:, inputs.COLOR] - painted
         noise = x[:, inputs.NOISE] - 0.5 * mask
-        fill = _double(push_pull(photo, kept))
-        stack = [photo + mask * fill, mask, 3 * x[:, inputs.SKETCH], color, painted, noise]
-        stacked = torch.cat([x.permute(0, 2, 3, 1) for x in stack], dim=3).permute(0, 3, 1, 2)
-        return stacked, fill, push_pull(color, painted)
-
-
-def _double(x: Tensor) -> Tensor:
-    return F.interpolate(x, scale_factor=2.0, mode="bilinear")
+        lines = x[:, inputs.SKETCH]
+        fill, spread = double(push_pull(photo, kept, lines)), push_pull(color, painted, lines)
+        stack = [photo + mask * fill, mask, 3 * lines, color, painted, noise]
+        stacked = torch.cat(stack, dim=1).contiguous(memory_format=torch.channels_last)
+        return stacked, fill, spread, torch.cat([color, painted], dim=1), lines

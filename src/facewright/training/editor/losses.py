@@ -73,3 +73,18 @@ def part_naming(logits: Tensor, labels: Tensor, weight: Tensor) -> Tensor:
     spots = F.pixel_unshuffle(labels[:, None, 1 :: step // 2, 1 :: step // 2].long(), 2)
     entropy = -logits.log_softmax(1).gather(1, spots).mean(1, keepdim=True)
     return (entropy * F.avg_pool2d(weight, step)).mean()
+
+
+def edges(composite: Tensor, target: Tensor, weight: Tensor, levels: int = 3) -> Tensor:
+    """Not in the paper: errors in the steps between neighbours, at each of a few halvings.
+
+    Where a whole part is slightly too light, eq. 4 pushes all of it down alike and says nothing
+    about its shape. This term is blind to such offsets.
+    """
+    error, total = composite - target, []
+    for level in range(levels):
+        if level:
+            error, weight = F.avg_pool2d(error, 2), F.avg_pool2d(weight, 2)
+        total.append((error.diff(dim=3).abs() * weight[..., 1:]).mean())
+        total.append((error.diff(dim=2).abs() * weight[..., 1:, :]).mean())
+    return torch.stack(total).sum()

@@ -27,8 +27,8 @@ def free_form(parts: Array, points: Array, rng: Generator) -> Array:
     canvas = np.zeros(parts.shape, np.uint8)
     size = len(canvas)
     for _ in range(rng.integers(1, MAX_DRAW + 1)):
-        width = rng.uniform(8, 20 + size / 10)
-        scribble(canvas, rng.uniform(0.15, 0.85, 2) * size, size * 0.4, width, rng)
+        width = rng.uniform(10, 30 + size / 14)
+        scribble(canvas, rng.uniform(0.15, 0.85, 2) * size, 40 + size * 0.3, width, rng)
         if rng.random() < 0.4:
             eye = outline(points, rng.choice(["left_eye", "right_eye"])).mean(0)
             scribble(canvas, eye, 60, rng.uniform(12, 44), rng)
@@ -41,12 +41,18 @@ def over_feature(name: str, parts: Array, points: Array, rng: Generator) -> Arra
     polygon = outline(points, name)
     polygon = (polygon + rng.normal(0, 1, 2)).astype(np.int32)
     if name == "oval":
+        polygon += rng.integers(-9, 10, 2, np.int32)
         start = rng.integers(6, 22)
         jaw = polygon[start : start + rng.integers(5, 14)]
-        return cv2.polylines(canvas, [jaw], False, 1, int(rng.integers(14, 50))).view(bool)
+        return cv2.polylines(canvas, [jaw], False, 1, int(rng.integers(22, 60))).view(bool)
+    if name != "nose" and not name.endswith("iris") and rng.random() < 0.75:
+        # A mask covers the old shape and the new. One that hugged the part would give it away,
+        # and the network would learn to ignore the sketch.
+        shifts = rng.normal(0, [7, 10], (3, 1, 2)).astype(np.int32)
+        polygon = cv2.convexHull(np.vstack([polygon, *(polygon + shifts)]))[:, 0]
     if name != "nose" or rng.random() < 0.6:
         cv2.fillPoly(canvas, [polygon], 1)
-    widest = 14 if name.endswith("iris") else 44
+    widest = 16 if name.endswith("iris") else 30
     thinnest = 1 if name.endswith(("iris", "lips")) else 8
     cv2.polylines(canvas, [polygon], True, 1, int(rng.integers(thinnest, widest)))
     if rng.random() < 0.3:

@@ -4,10 +4,11 @@ import cv2
 import numpy as np
 
 from facewright.arrays import Array
-from facewright.face.contours import Region, feature_mask
+from facewright.face.contours import Region, feature_mask, iris_discs
 
-BROWS, EYES, IRISES, MOUTH, LIPS = range(len(Region), len(Region) + 5)
-PART_COUNT = LIPS + 1
+BROWS, EYES, IRISES, MOUTH, LIPS, PUPILS, TEETH = range(len(Region), len(Region) + 7)
+PART_COUNT = TEETH + 1
+PUPIL = 0.38  # Of the iris's radius.
 
 
 def label_parts(regions: Array, points: Array) -> Array:
@@ -18,6 +19,16 @@ def label_parts(regions: Array, points: Array) -> Array:
     for name, label in order.items():
         parts[feature_mask(points, regions.shape, name) & skin] = label
     return parts
+
+
+def with_details(parts: Array, photo: Array, points: Array) -> Array:
+    """`parts` with pupils and teeth, which are learned apart but never painted apart."""
+    detailed, mouth = parts.copy(), parts == MOUTH
+    detailed[(parts == IRISES) & iris_discs(points, parts.shape, PUPIL)] = PUPILS
+    if mouth.any() and (skin := parts == Region.SKIN).any():
+        green = photo[..., 1]  # Teeth are light in green, where the tongue and gums are dark.
+        detailed[mouth & (green > 0.75 * green[skin].mean())] = TEETH
+    return detailed
 
 
 def grow(mask: Array, radius: int) -> Array:

@@ -14,21 +14,29 @@ from facewright.face.contours import Region, mirror_order, outline
 from facewright.training.data import Faces
 from facewright.training.editor import masks
 from facewright.training.editor.colors import dye_and_paint
-from facewright.training.editor.parts import BROWS, PART_COUNT, label_parts
+from facewright.training.editor.parts import (
+    BROWS,
+    EYES,
+    IRISES,
+    PART_COUNT,
+    PUPILS,
+    label_parts,
+    with_details,
+)
 from facewright.training.editor.sketches import draw_sketch, line_map
 
 # How often each kind of mask is drawn, by the size of the window.
 SMALL = {
     "eye": 22,
-    "iris": 10,
+    "iris": 13,
     "brow": 12,
     "lips": 26,
     "nose": 8,
     "jaw": 7,
-    "free": 9,
-    "blemish": 6,
+    "free": 22,
+    "blemish": 4,
 }
-MEDIUM = {"features": 28, "free": 28, "hair": 24, "large": 8, "all": 4, "glasses": 3, "jaw": 5}
+MEDIUM = {"features": 28, "free": 28, "hair": 34, "large": 8, "all": 4, "glasses": 3, "jaw": 5}
 WHOLE = {"hair": 42, "free": 15, "large": 18, "all": 20}
 
 _CONTOURS = {"eye": "{}_eye", "iris": "{}_iris", "brow": "{}_brow", "lips": "outer_lips"}
@@ -37,6 +45,7 @@ _CONTOURS |= {"nose": "nose", "jaw": "oval"}
 # The eye goes to the features first, so errors there cost more.
 _IMPORTANCE = np.ones(PART_COUNT, np.float32)
 _IMPORTANCE[BROWS:], _IMPORTANCE[[Region.BACKGROUND, Region.CLOTHES]] = 2.5, 0.5
+_IMPORTANCE[[EYES, IRISES, PUPILS]] = 4
 
 
 class EditorSamples:
@@ -61,10 +70,11 @@ class EditorSamples:
             mask = _draw_mask(kind, contour, parts, points, rng)
             if np.count_nonzero(mask) > 60:
                 break
-        sketched = rng.random() < {"blemish": 0, "all": 1, "large": 0.85}.get(kind, 0.75)
+        sketched = rng.random() < {"blemish": 0, "all": 1, "large": 0.85}.get(kind, 0.85)
         colored = rng.random() < {"blemish": 0, "all": 0.9, "iris": 0.9}.get(kind, 0.62)
         sketch = draw_sketch(lines, parts, points, rng) if sketched else np.zeros_like(mask)
         color = np.zeros((size, size, 4), np.uint8)
+        labels = with_details(parts, photo, points)
         if colored:
             photo, color = dye_and_paint(photo, parts, points, mask, rng)
         placed = kind not in ("free", "blemish") or rng.random() < 0.75
@@ -74,8 +84,8 @@ class EditorSamples:
             "layers": stack_layers(photo, mask, sketch, color, rng),
             "grid": position_grid(to_frame if placed else None, mask.shape),
             "target": photo,
-            "parts": parts,
-            "importance": cv2.blur(_IMPORTANCE[parts], (9, 9)) * near,
+            "parts": labels,
+            "importance": cv2.blur(_IMPORTANCE[labels], (9, 9)) * near,
             "focus": np.stack(np.divmod(rng.choice(holes, 4), size), axis=1),
         }
 

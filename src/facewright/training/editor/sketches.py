@@ -5,6 +5,7 @@ import numpy as np
 from numpy.random import Generator
 
 from facewright.arrays import Array
+from facewright.editing.lines import equalized, ranked_edges
 from facewright.face.contours import Region, fill, outline
 from facewright.training.editor.parts import BROWS, grow, smooth_noise
 
@@ -14,7 +15,7 @@ OUTLINE, EDGES, STRANDS = 1, range(2, 192), range(192, 256)  # Edges are stronge
 
 def line_map(photo: Array, parts: Array) -> Array:
     """Uint8 (H, W): region outlines, the photo's longer edges, and lines that follow the hair."""
-    grey = cv2.createCLAHE(2.0, (4, 4)).apply(cv2.cvtColor(photo, cv2.COLOR_RGB2GRAY))
+    grey = equalized(photo)
     lines = np.zeros_like(grey)
     for number, path in zip(STRANDS, _strands(grey, parts == Region.HAIR), strict=False):
         cv2.polylines(lines, [path], False, number)
@@ -24,25 +25,9 @@ def line_map(photo: Array, parts: Array) -> Array:
             np.isin(parts, labels).view(np.uint8) * np.uint8(255), (0, 0), 2.5
         )
         outlines |= cv2.Canny(region, 60, 120) > 0
-    np.maximum(lines, _ranked_edges(grey, ~grow(outlines, 3)), out=lines)
+    np.maximum(lines, ranked_edges(grey, ~grow(outlines, 3), EDGES), out=lines)
     lines[outlines] = OUTLINE
     return lines
-
-
-def _ranked_edges(grey: Array, allowed: Array) -> Array:
-    smooth = cv2.GaussianBlur(grey.astype(np.float32), (0, 0), 2.0)
-    dx, dy = cv2.Sobel(smooth, -1, 1, 0), cv2.Sobel(smooth, -1, 0, 1)
-    edges = cv2.Canny(
-        (8 * dx).astype(np.int16), (8 * dy).astype(np.int16), 160, 280, L2gradient=True
-    )
-    count, labels = cv2.connectedComponents(edges * allowed)
-    on = labels > 0
-    length = np.bincount(labels[on], minlength=count)
-    strength = np.bincount(labels[on], np.hypot(dx[on], dy[on]), count) / (length + 30)
-    ranked = [i for i in np.argsort(-strength) if length[i] >= 16][: len(EDGES)]
-    numbers = np.zeros(count, np.uint8)
-    numbers[ranked] = EDGES[: len(ranked)]
-    return numbers[np.asarray(labels, np.intp)]
 
 
 def _strands(grey: Array, hair: Array) -> list[Array]:
@@ -74,7 +59,7 @@ def draw_sketch(lines: Array, parts: Array, points: Array, rng: Generator) -> Ar
     keep[edges] = rng.random(len(edges)) < 0.85
     keep[STRANDS] = rng.random(len(STRANDS)) < rng.uniform(-0.2, 1.2)
     keep[OUTLINE] = rng.random() < 0.9
-    if rng.random() < 0.2:  # Edges alone, as a tracing gives.
+    if rng.random() < 0.25:  # Edges alone, as a tracing gives.
         keep[EDGES[: rng.integers(30, len(EDGES))]] = 1
         sketch = keep[lines]
     else:
@@ -92,7 +77,7 @@ def draw_sketch(lines: Array, parts: Array, points: Array, rng: Generator) -> Ar
 def _feature_lines(shape: tuple[int, ...], points: Array, rng: Generator) -> Array:
     paths = []
 
-    def add(chance: float, path: Array, wobble: float = 0.7) -> None:
+    def add(chance: float, path: Array, wobble: float = 0.5) -> None:
         if rng.random() < chance:
             paths.append(path + rng.normal(0, wobble, 2) + rng.normal(0, wobble / 2, path.shape))
 
@@ -134,8 +119,8 @@ def _feature_lines(shape: tuple[int, ...], points: Array, rng: Generator) -> Arr
 
 def _loosen(sketch: Array, rng: Generator) -> Array:
     """Bend the lines a little and cut gaps in them."""
-    shape, bend = sketch.shape, rng.uniform(0, 1.6)
+    shape, bend = sketch.shape, 1.6 * rng.random() ** 2
     x = np.arange(shape[1], dtype=np.float32) + bend * smooth_noise(rng, shape, 32)
     y = np.arange(shape[0], dtype=np.float32)[:, None] + bend * smooth_noise(rng, shape, 32)
     bent = cv2.remap(sketch, x, y, cv2.INTER_NEAREST) > 0
-    return bent & (smooth_noise(rng, shape, int(rng.choice([6, 12, 24]))) > rng.uniform(-2.6, -0.6))
+    return bent & (smooth_noise(rng, shape, int(rng.choice([6, 12, 24]))) > rng.uniform(-3, -0.7))

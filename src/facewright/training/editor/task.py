@@ -31,7 +31,7 @@ class EditorTask:
 
     def losses(self, batch: list[Group]) -> Losses:
         recipe = self.recipe
-        pixel, naming, votes, patches = [], [], [], []
+        pixel, edges, naming, votes, patches = [], [], [], [], []
         for group in batch:
             output, parts = self.generator.picture_and_parts(group["layers"], group["grid"])
             target, hints = _picture(group["target"]), _unit(group["layers"][..., HINTS])
@@ -42,11 +42,13 @@ class EditorTask:
             weight = group["importance"][:, None] * (mask.numel() / area**0.75)
             pixel.append(losses.per_pixel(output, target, mask, recipe.hole, weight))  # Eq. 4
             naming.append(losses.part_naming(parts, group["parts"], weight * mask))
-            whole = (torch.lerp(target, output, mask), target, hints)
-            patches += _patches(whole, group["focus"], recipe.patch)
+            composite = torch.lerp(target, output, mask)
+            edges.append(losses.edges(composite, target, weight))
+            patches += _patches((composite, target, hints), group["focus"], recipe.patch)
         total = torch.stack(votes).sum()
         terms = {
             "pixel": torch.stack(pixel).sum() / total,
+            "edges": recipe.edges * torch.stack(edges).sum() / total,
             "parts": recipe.parts * torch.stack(naming).sum() / total,
         }
         fake, real, hints = (torch.stack(pictures) for pictures in zip(*patches, strict=True))

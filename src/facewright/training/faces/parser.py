@@ -63,7 +63,7 @@ class Parser(nn.Module):
 
 def _mean_positions(heat: Tensor) -> Tensor:
     cells = torch.arange(heat.shape[-1], device=heat.device) * float(HEAT_STRIDE)
-    positions = torch.cartesian_prod(cells, cells).flip(1)
+    positions = torch.stack(torch.meshgrid(cells, cells, indexing="ij")[::-1], dim=2).flatten(0, 1)
     with torch.autocast(heat.device.type, enabled=False):
         return heat.flatten(2).softmax(2) @ positions
 

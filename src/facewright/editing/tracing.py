@@ -1,0 +1,87 @@
+"""Sketching what is already in the photo, so that people change a few lines and keep the rest."""
+
+from collections.abc import Iterator
+
+import cv2
+import numpy as np
+
+from facewright.arrays import Array
+from facewright.editing import windows
+from facewright.editing.boxes import corner
+from facewright.editing.lines import equalized, ranked_edges, thin
+from facewright.face import Photo, align
+from facewright.face.contours import fill, outline
+from facewright.photo import Source, layers
+
+PIXELS_PER_EDGE = 3500  # Of a hole, in the window. More lines than this are hard to work with.
+_NEIGHBOURS = ((1, 0), (0, 1), (-1, 0), (0, -1), (1, 1), (-1, 1), (-1, -1), (1, -1))
+
+
+def trace(photo: Source, mask: Source) -> Array:
+    """The lines under `mask`, as a bool (H, W) sketch for `edit`.
+
+    They are the contours of eyes, brows, noses, lips and jaws, and the strongest other edges.
+    """
+    photo = Photo.open(photo)
+    hole = layers.read_mask(mask, photo.size)
+    paths = [np.rint(path).astype(np.int32) for path in trace_paths(photo, hole)]
+    return cv2.polylines(np.zeros(hole.shape, np.uint8), paths, False, 1).view(bool) & hole
+
+
+def trace_paths(photo: Photo, hole: Array) -> list[Array]:
+    """`trace` as smooth paths (N, 2) in the photo's pixels."""
+    paths = []
+    for window in windows.plan(hole, [face.to_frame for face in photo.faces]):
+        from_piece = window.from_photo @ align.shift(*corner(window.box))
+        piece = window.piece.astype(np.float32)
+        inside = align.warp(piece, from_piece, window.size, border=cv2.BORDER_CONSTANT) > 0.5
+        lines, taken = np.zeros((2, *inside.shape), np.uint8)
+        for face in photo.faces:
+            _draw_features(align.apply(window.from_photo, face.points), lines, taken)
+        grey = equalized(align.warp(photo.rgb, window.from_photo, window.size))
+        count = min(200, 1 + np.count_nonzero(inside) // PIXELS_PER_EDGE)
+        edges = ranked_edges(grey, inside & (taken == 0), range(1, count + 1))
+        back = np.linalg.inv(window.from_photo)
+        paths += [align.apply(back, path) for path in _follow(thin(((lines | edges) > 0) & inside))]
+    return paths
+
+
+def _draw_features(points: Array, lines: Array, taken: Array) -> None:
+    """Draw a face's features on `lines`, and mark on `taken` where edges would only repeat them."""
+
+    def whole(name: str) -> Array:
+        return np.rint(outline(points, name)).astype(np.int32)
+
+    features = ["left_eye", "right_eye", "left_brow", "right_brow", "outer_lips"]
+    inner, nose = whole("inner_lips"), whole("nose")
+    closed = np.linalg.norm(inner[5] - inner[15]) < 0.04 * np.linalg.norm(inner[0] - inner[10])
+    mouth = (
+        (inner[:11] + np.roll(inner, -1, 0)[:8:-1]) // 2 if closed else np.vstack([inner, inner[0]])
+    )
+    strokes = [mouth, nose[4:13], whole("oval")[8:29]]
+    cv2.polylines(lines, [whole("left_iris"), whole("right_iris")], True, 2)
+    lines[(lines == 2) & ~fill(points, lines.shape, "left_eye", "right_eye")] = 0
+    lines[lines == 2] = 1
+    for canvas, width in ((lines, 1), (taken, 15)):
+        cv2.polylines(canvas, [whole(name) for name in features], True, 1, width)
+        cv2.polylines(canvas, strokes, False, 1, width)
+    taken |= fill(points, lines.shape, *features)
+
+
+def _follow(lines: Array) -> Iterator[Array]:
+    """Walk along one-pixel lines, from their ends where they have any."""
+    around = cv2.boxFilter(lines.view(np.uint8), -1, (3, 3), normalize=False)[lines]
+    pixels = [(x, y) for y, x in np.argwhere(lines)[np.argsort(around, kind="stable")].tolist()]
+    left = set(pixels)
+    for at in pixels:
+        path, step = [], at if at in left else None
+        while step:
+            left.remove(step)
+            path.append(step)
+            x, y = step
+            step = next((p for dx, dy in _NEIGHBOURS if (p := (x + dx, y + dy)) in left), None)
+        if len(path) >= 4:
+            exact = np.array(path, float)
+            padded = np.pad(exact, ((2, 2), (0, 0)), "reflect", reflect_type="odd")
+            smooth = np.lib.stride_tricks.sliding_window_view(padded, 5, axis=0).mean(2)
+            yield np.vstack([smooth[:-1:3], smooth[-1]])
