@@ -75,7 +75,7 @@ def _matte(pixels: Array, inside: Array) -> tuple[Array, Array]:
     mixed = np.clip(1.2 * np.einsum("ijk,ijk->ij", pixels - behind, apart) / (contrast + 1), 0, 1)
     trust = contrast / (contrast + 30**2)
     ramp = np.clip(depth / band, 0, 1)
-    edge = trust * mixed * np.minimum(1, 0.3 + 4 * ramp) + (1 - trust) * ramp
+    edge = trust * mixed * np.minimum(1, 0.15 + 3.5 * ramp) + (1 - trust) * ramp
     share = edge + (1 - edge) * np.clip(depth / band - 0.5, 0, 1)
     return share, front + (pixels - front) * (share**3)[..., None]
 
@@ -95,13 +95,14 @@ def _dyed(pixels: Array, target: Array) -> Array:
     aim = float(np.clip(goal[0], DARKEST, LIGHTEST))
     sample = lab[:: len(lab) // 20_000 + 1]
     middle = np.median(sample, axis=0)
-    # Dark hair holds its texture in few levels, so lightening it stretches them, within limits.
-    gain = np.clip(((aim + 12) / (middle[0] + 12)) ** 0.55, 0.5, 1.8)
-    step = (lab[:, 0] - middle[0]) * gain
+    # Dark hair holds its texture in few levels. Lightening stretches them, its shadows most.
+    ratio = (aim + 4) / (middle[0] + 4)
+    step = lab[:, 0] - middle[0]
+    step *= np.where(step > 0, np.clip(ratio**0.35, 0.6, 1.7), np.clip(ratio**0.85, 0.4, 3.6))
     room = np.where(step > 0, 100 - aim, aim)
     shade = np.tanh(step / room)
     # Shadows and highlights hold less colour; a little of the part's own variation stays.
-    vivid = np.where(step > 0, 1 - shade**2, 1 + 0.8 * shade)
+    vivid = np.where(step > 0, 1 - shade, 1 - shade**2)
     chroma = goal[1:] * vivid[:, None] + 0.25 * (lab[:, 1:] - middle[1:])
     dyed = np.column_stack([aim + room * shade, chroma]).astype(np.float32)
     return 255 * cv2.cvtColor(dyed[None], cv2.COLOR_Lab2RGB)[0]

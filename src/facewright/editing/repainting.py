@@ -11,6 +11,7 @@ from facewright.arrays import Array
 from facewright.editing import inputs, windows
 from facewright.editing.boxes import Box, Patch, bounds, corner, moved, union
 from facewright.editing.lines import thin
+from facewright.editing.strands import add_strands
 from facewright.errors import FacewrightError
 from facewright.face import Photo, align
 from facewright.photo import Source, layers, profiles
@@ -61,8 +62,8 @@ def repaint(photo: Photo, drawn: Layers, seed: int, model: models.ModelFile | No
     for window in planned:
         stacked = canvas.layers(window, rng)
         grid = inputs.position_grid(window.to_frame, stacked.shape)
-        (output,) = models.run("editor", model, layers=stacked[None], grid=grid[None])
-        canvas.paste(window, _composite(output[0], stacked), grey)
+        output, hair = models.run("editor", model, layers=stacked[None], grid=grid[None])
+        canvas.paste(window, _finished(output[0], hair[0], stacked, rng), grey)
     return Patch(box, canvas.rgb[moved(box, -canvas.origin)].copy(), grey)
 
 
@@ -137,8 +138,12 @@ def _without_fringe(strokes: Array) -> Array:
     return strokes
 
 
-def _composite(output: Array, stacked: Array) -> Array:
+def _finished(output: Array, hair: Array, stacked: Array, rng: np.random.Generator) -> Array:
     """The network's (3, H, W) output in the hole and the photo around it, as uint8 RGB."""
     channels = cv2.split(stacked)
-    made = cv2.merge([np.clip(plane * 127.5 + 128, 0, 255).astype(np.uint8) for plane in output])
-    return cv2.copyTo(made, channels[inputs.MASK.start], cv2.merge(channels[inputs.PHOTO]))
+    hole, sketch = channels[inputs.MASK.start], channels[inputs.SKETCH.start]
+    made = cv2.merge(
+        [cv2.convertScaleAbs(np.maximum(plane, -1), None, 127.5, 127.5) for plane in output]
+    )
+    picture = cv2.copyTo(made, hole, cv2.merge(channels[inputs.PHOTO]))
+    return add_strands(picture, hair, hole, sketch, rng)

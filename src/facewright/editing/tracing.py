@@ -39,7 +39,7 @@ def trace_paths(photo: Photo, hole: Array) -> list[Array]:
         for face in photo.faces:
             _draw_features(align.apply(window.from_photo, face.points), lines, taken)
         grey = equalized(align.warp(photo.rgb, window.from_photo, window.size))
-        count = min(200, 1 + np.count_nonzero(inside) // PIXELS_PER_EDGE)
+        count = min(200, 1 + int(inside.sum()) // PIXELS_PER_EDGE)
         edges = ranked_edges(grey, inside & (taken == 0), range(1, count + 1))
         back = np.linalg.inv(window.from_photo)
         paths += [align.apply(back, path) for path in _follow(thin(((lines | edges) > 0) & inside))]

@@ -76,11 +76,12 @@ def warp(
 ) -> Array:
     """Resample `image` through `matrix` to `size` (w, h), averaging first when it shrinks."""
     scale = scale_of(matrix)
-    if scale < 0.7 and interpolation != cv2.INTER_NEAREST:
+    shrink = scale < 0.7 and interpolation != cv2.INTER_NEAREST
+    if shrink or max(image.shape) >= 2**15 - 1:  # OpenCV warps nothing that large.
         rows, columns = footprint(matrix, size, image.shape)
         image = image[rows, columns]
         matrix = matrix @ shift(columns.start, rows.start)
-        while scale < 0.7 and min(image.shape[:2]) > 1:
+        while shrink and scale < 0.7 and min(image.shape[:2]) > 1:
             image = halve(image)
             matrix, scale = matrix @ zoom(2), scale * 2
     return cv2.warpAffine(image, matrix[:2], size, flags=interpolation, borderMode=border)

@@ -47,10 +47,10 @@ def propose(photo: Array, threshold: float) -> Array:
         level, scale = align.halve(level), scale / 2
     frames = np.vstack(found)
     frames = frames[np.argsort(-frames[:, 4])[: 4 * MOST_PROPOSALS]]
-    return frames[distinct(frames)][:MOST_PROPOSALS]
+    return frames[_distinct(frames)][:MOST_PROPOSALS]
 
 
-def distinct(frames: Array) -> list[int]:
+def _distinct(frames: Array) -> list[int]:
     """Indices of the rows that do not repeat an earlier one: a like size in the same place."""
     reach = np.hypot(frames[:, 2], frames[:, 3])
     kept: list[int] = []

@@ -8,29 +8,39 @@ from facewright.face import align, detect
 
 SIZE = 160
 MARGIN, WIDE_MARGIN = 1.05, 1.9  # A crop's width over the face frame's.
-PROPOSAL_SCORE = 0.25
-FACE_SCORE = 0.5
+PROPOSAL_SCORE = 0.35
+EVIDENCE = 2.5  # What the two networks' logits must add up to for a face.
 
 
 def find_points(photo: Array) -> list[tuple[Array, float]]:
-    """Contour points (155, 2) and a score in 0..1 for each face in an RGB photo, best first."""
+    """Contour points (155, 2) and a score in 0.5..1 for each face in an RGB photo."""
     found = []
-    for proposal in detect.propose(photo, PROPOSAL_SCORE):
-        first, points = _read(photo, proposal[:2], proposal[2:4])
-        if first < 0.1:
+    frames = np.empty((0, 4))
+    for *frame, chance in detect.propose(photo, PROPOSAL_SCORE):
+        if _is_piece(np.array(frame), frames):
             continue
-        second, points = _read(photo, *align.frame_of(points))
-        if (score := float(np.sqrt(second * proposal[4]))) >= FACE_SCORE:
-            found.append((points, score))
-    found.sort(key=lambda face: -face[1])
-    frames = np.array([np.concatenate(align.frame_of(points)) for points, _ in found])
-    return [found[index] for index in detect.distinct(frames.reshape(-1, 4))]
+        logit, points = _read(photo, np.array(frame[:2]), np.array(frame[2:]))
+        if logit < -1.5:
+            continue
+        logit, points = _read(photo, *align.frame_of(points))
+        evidence = logit + np.log(chance / (1.0001 - chance)) - EVIDENCE
+        exact = np.concatenate(align.frame_of(points))
+        if evidence > 0 and not _is_piece(exact, frames):
+            found.append((points, float(1 / (1 + np.exp(-evidence)))))
+            frames = np.vstack([frames, exact])
+    return found
+
+
+def _is_piece(frame: Array, found: Array) -> bool:
+    """Whether `frame` is centred on a face already found: the same face again, or a part of it."""
+    apart = np.linalg.norm(found[:, :2] - frame[:2], axis=1)
+    return bool(np.any(apart < 0.5 * np.hypot(found[:, 2], found[:, 3])))
 
 
 def _read(photo: Array, centre: Array, axis: Array) -> tuple[float, Array]:
     matrix = align.similarity(centre, axis * MARGIN, SIZE)
     logit, points, _ = models.run("parser", photo=align.warp(photo, matrix, (SIZE, SIZE))[None])
-    return float(1 / (1 + np.exp(-logit[0]))), align.apply(np.linalg.inv(matrix), points[0])
+    return float(logit[0]), align.apply(np.linalg.inv(matrix), points[0])
 
 
 def read_regions(photo: Array, points: Array) -> tuple[Array, Array]:

@@ -24,7 +24,7 @@ class Model:
 
 
 MODELS = {
-    "editor": Model(("layers", "grid"), ("picture",)),
+    "editor": Model(("layers", "grid"), ("picture", "hair")),
     "detector": Model(("photo",), ("maps",)),
     "parser": Model(("photo",), ("score", "points", "regions")),
 }

@@ -2,6 +2,7 @@
 
 import io
 import os
+import struct
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Self
@@ -38,7 +39,12 @@ class Picture:
         if isinstance(source, Picture):
             return cls(source.rgb, source.alpha, source.grey, source.metadata)
         image = read_image(source, "photo")
-        metadata = Metadata.of(image)
+        try:
+            metadata = Metadata.of(image)
+        except (TypeError, ValueError, SyntaxError, struct.error) as error:
+            raise FacewrightError(
+                f"cannot read {name_of(source, 'photo')}: its EXIF is damaged"
+            ) from error
         if image.mode == "CMYK" and metadata.icc_profile:
             image = _cmyk_to_srgb(image, metadata.icc_profile, name_of(source, "photo"))
             metadata = replace(metadata, icc_profile=None)

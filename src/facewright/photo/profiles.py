@@ -30,9 +30,8 @@ def _transform(profile: bytes | None, outward: bool) -> ImageCms.ImageCmsTransfo
         return None
     own, srgb = io.BytesIO(profile), ImageCms.createProfile("sRGB")
     try:
-        transform = ImageCms.buildTransform(
-            *((own, srgb) if outward else (srgb, own)), "RGB", "RGB"
-        )
+        source, goal = (own, srgb) if outward else (srgb, own)
+        transform = ImageCms.buildTransform(source, goal, "RGB", "RGB")
     except ImageCms.PyCMSError:
         return None
     probe = (np.indices((4, 4, 4)).reshape(3, 8, 8).transpose(1, 2, 0) * 70 + 20).astype(np.uint8)

@@ -47,7 +47,7 @@ def read_image(source: Readable, role: str) -> Image.Image:
     except UnidentifiedImageError as error:
         formats = ", ".join(FORMATS)
         raise FacewrightError(f"cannot read {name}: not an image in one of {formats}") from error
-    except (OSError, ValueError, SyntaxError, RuntimeError) as error:  # Decoders raise all four.
+    except Exception as error:  # Pillow's decoders raise nearly every kind on a damaged file.
         cause = getattr(error, "strerror", None) or error
         raise FacewrightError(f"cannot read {name}: {cause}") from error
 

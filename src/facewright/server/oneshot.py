@@ -15,7 +15,8 @@ from facewright.server.desk import Format, TheDesk, picture_response
 router = APIRouter(prefix="/api", tags=["scripts"])
 
 FormatField = Annotated[Format, Form()]
-Whole, Amount = Annotated[int, Form()], Annotated[float, Form()]
+Whole = Annotated[int, Form()]
+Amount = Annotated[float, Form()]
 PICTURE: dict[str, Any] = {
     "response_class": Response,
     "responses": {200: {"content": {"image/*": {}}}},

@@ -18,7 +18,7 @@ from facewright.training.catalog import CATALOG
 from facewright.training.checkpoint import Checkpoint
 from facewright.training.weights import store_as_half
 
-TOLERANCE = 0.02  # Of an output's largest value. Rounding the weights to float16 costs far less.
+TOLERANCE = 0.01  # Of an output's largest value. Rounding the weights to float16 costs far less.
 
 
 def export(run: Path, path: Path) -> float:

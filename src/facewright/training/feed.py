@@ -32,7 +32,12 @@ def stream(batches: Batches, first: int, workers: int) -> Iterator[list[Group]]:
     """Batches in order from number `first`, without end."""
     steps = itertools.count(first)
     loader = DataLoader(
-        batches, None, sampler=steps, num_workers=workers, worker_init_fn=_one_thread
+        batches,
+        None,
+        sampler=steps,
+        num_workers=workers,
+        worker_init_fn=_one_thread,
+        multiprocessing_context="fork" if workers else None,
     )
     return iter(loader)
 

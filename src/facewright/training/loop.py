@@ -40,10 +40,16 @@ class Trainer:
             for kind, optimizer in optimizers_for(network, options.preset.weight_decay).items()
         }
         self.progress = Progress(options.model)
-        if (run / checkpoint.FILE).exists():
-            self._resume(Checkpoint.load(run))
-        elif options.init:
-            self._start_from(options.init)
+        try:
+            if (run / checkpoint.FILE).exists():
+                self._resume(Checkpoint.load(run))
+            elif options.init:
+                self._start_from(options.init)
+        except RuntimeError as error:  # From load_state_dict.
+            raise FacewrightError(
+                "the stored weights do not fit this preset's networks; to change presets, "
+                "start a new run with --init set to the old one"
+            ) from error
 
     def train(self, report: Callable[[str], None]) -> None:
         """Train until the budget is spent, saving a checkpoint and a sheet every two minutes."""

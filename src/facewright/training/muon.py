@@ -44,13 +44,11 @@ class Muon(torch.optim.Optimizer):
 
 
 def optimizers_for(network: nn.Module, weight_decay: float) -> dict[str, torch.optim.Optimizer]:
-    """Muon for the inner convolutions; Adam for biases, norms, position maps and heads."""
+    """Muon for plain inner convolutions; Adam for the rest, spectrally normalised ones included."""
     inner: list[nn.Parameter] = []
     rest: list[nn.Parameter] = []
     for name, parameter in network.named_parameters():
         is_inner = parameter.ndim == 4 and name.endswith("weight") and "head" not in name
         (inner if is_inner else rest).append(parameter)
-    return {
-        "muon": Muon(inner, weight_decay),
-        "adam": torch.optim.Adam(rest, lr=0.0, betas=(0.9, 0.99)),
-    }
+    adam = torch.optim.Adam(rest, lr=0.0, betas=(0.9, 0.99))
+    return {"muon": Muon(inner, weight_decay), "adam": adam} if inner else {"adam": adam}

@@ -46,9 +46,9 @@ PRESETS = {
         "start": Preset(batch_size=14, learning_rate=2e-3, cooldown=0.02),
         "cpu": Preset(
             batch_size=14,
-            learning_rate=2.5e-3,
+            learning_rate=2e-3,
             cooldown=0.8,
-            editor=EditorRecipe(patch=96, vgg_share=0.375, parts=0.5, perceptual=0.6, style=12),
+            editor=EditorRecipe(patch=96, vgg_share=0.375, parts=0.8, perceptual=1.2, style=10),
         ),
         "gpu": Preset(
             batch_size=32,

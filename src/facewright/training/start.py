@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import torch
+from safetensors import SafetensorError
 
 from facewright.errors import FacewrightError
 from facewright.training.catalog import CATALOG
@@ -40,7 +41,7 @@ def train(
     if preset not in PRESETS[model]:
         raise FacewrightError(f"unknown preset {preset!r}; choose from {', '.join(PRESETS[model])}")
     if workers is None:
-        workers = min(32, max(1, (os.cpu_count() or 1) - 2)) if gpu else 0
+        workers = min(32, max(1, (os.cpu_count() or 1) - 2)) if gpu and hasattr(os, "fork") else 0
     options = Options(
         model=model,
         data=data,
@@ -63,5 +64,5 @@ def train(
             report(f"{run} has spent this budget already; raise --steps or --minutes to go on.")
         else:
             trainer.train(report)
-    except OSError as error:
+    except (OSError, SafetensorError) as error:
         raise FacewrightError(f"training stopped: {error}") from error

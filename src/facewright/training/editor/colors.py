@@ -98,6 +98,18 @@ def dye_and_paint(
     return photo, color
 
 
+def picked_colors(photo: Array, mask: Array, rng: Generator) -> Array:
+    """An RGBA layer of strokes in the colours beneath them, as an eyedropper would give."""
+    strokes = np.zeros(mask.shape, np.uint8)
+    found = np.flatnonzero(mask)
+    extent = np.sqrt(len(found))
+    for start in rng.choice(found, rng.integers(2, 5 + extent // 6)):
+        scribble(strokes, np.array(divmod(start, mask.shape[1])[::-1]), 30, rng.uniform(3, 14), rng)
+    small = cv2.medianBlur(cv2.pyrDown(photo), 5)
+    smooth = cv2.resize(small if rng.random() < 0.5 else cv2.medianBlur(small, 5), mask.shape[::-1])
+    return np.dstack([smooth, strokes * mask * np.uint8(255)])
+
+
 def _brush(area: Array, part: int, rng: Generator) -> Array:
     """Where the brush goes: over all of `area`, slightly in or out of it, or a few strokes."""
     if rng.random() < (0.75 if part == IRISES else 0.25):

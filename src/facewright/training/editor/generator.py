@@ -1,13 +1,15 @@
 """The editor: a gated-convolution U-Net with channel normalisation and a dilated middle."""
 
 from itertools import pairwise
+from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
 from facewright.editing import inputs
-from facewright.training.editor.parts import PART_COUNT
+from facewright.face.contours import Region
+from facewright.training.editor.parts import BROWS, PART_COUNT
 from facewright.training.editor.spreading import color_by_part, diffuse, double, push_pull
 
 WIDTHS = (48, 80, 128, 224)  # At 1/4, 1/8, 1/16 and 1/32 of the window's size.
@@ -85,17 +87,26 @@ class Generator(nn.Module):
         self.wash_head = nn.Conv2d(WIDTHS[0], 4, 3, padding=1, bias=False)
         self.paint_head = nn.Conv2d(4, 4, 1, bias=False)
         self.flat_head = nn.Conv2d(WIDTHS[0], 1, 1)
-        for head in (self.head, self.wash_head, self.paint_head, self.flat_head):
+        self.trust_head = nn.Conv2d(WIDTHS[0], 1, 1)
+        for head in (self.head, self.wash_head, self.paint_head, self.flat_head, self.trust_head):
             for parameter in head.parameters():
                 nn.init.zeros_(parameter)
 
-    def forward(self, layers: Tensor, grid: Tensor) -> Tensor:
-        return self.picture_and_parts(layers, grid)[0]
+    def forward(self, layers: Tensor, grid: Tensor) -> tuple[Tensor, Tensor]:
+        """The picture, and how hairy each place in it is: (B, H/4, W/4) in 0..1."""
+        picture, parts = self.picture_and_parts(layers, grid)
+        return picture, parts[:, Region.HAIR].exp() + 0.7 * parts[:, BROWS].exp()
 
     def picture_and_parts(self, layers: Tensor, grid: Tensor) -> tuple[Tensor, Tensor]:
-        """Also returns logits (B, parts, H/4, W/4) for the face part that it means to draw."""
-        x, fill, spread, brush, lines = self._prepare(layers)
-        x = self.stem(x) + self.spread(spread)
+        """The picture, and log chances (B, parts, H/4, W/4) of the part that it means to draw."""
+        given = Given.of(layers)
+        x = self._features(given, grid)
+        parts = (2 * self.name_parts(x).float()).log_softmax(1)
+        return self._paint(given, x, parts.exp()), parts
+
+    def _features(self, given: "Given", grid: Tensor) -> Tensor:
+        """The U-Net."""
+        x = self.stem(given.stacked) + self.spread(given.spread)
         skips = []
         for level, (down, encode) in enumerate(zip(self.down, self.encode, strict=True)):
             skips.append(x)
@@ -106,38 +117,56 @@ class Generator(nn.Module):
             x = encode(x)
         for up, decode in zip(self.up[::-1], self.decode[::-1], strict=True):
             x = decode(skips.pop() + double(up(x)))
-        parts = 2 * self.name_parts(x)
-        chances = parts.float().softmax(1)
-        by_part = color_by_part(chances.detach(), F.avg_pool2d(brush, STRIDE))
+        return x
+
+    def _paint(self, given: "Given", x: Tensor, chances: Tensor) -> Tensor:
+        """Mix the fills, lay flat colour that runs up to the lines, and add the detail."""
+        by_part = color_by_part(chances.detach(), F.avg_pool2d(given.brush, STRIDE))
         x = F.leaky_relu(x + 2 * self.use_parts(chances), 0.2)
-        # Flat colour is laid down coarsely and runs up to the lines; the head adds the detail.
-        wash = 3 * self.wash_head(x).float() + self.paint_head(by_part).float()
         flat = torch.sigmoid(3 * self.flat_head(x).float()) * by_part
-        tint, follow = wash.split([3, 1], dim=1)
+        tint, follow = (
+            (3 * self.wash_head(x) + self.paint_head(by_part)).float().split([3, 1], dim=1)
+        )
         wash = torch.cat(
             [0.25 * tint + flat[:, :3], follow - 2, 1 - flat[:, 3:]], dim=1
         ).contiguous()
         for size, rounds in ((4, 4), (2, 3)):
-            wash = double(diffuse(wash, F.max_pool2d(lines, size), rounds))
+            wash = double(diffuse(wash, F.max_pool2d(given.lines, size), rounds))
         tint, follow, uncovered = wash.split([3, 1, 1], dim=1)
         detail, nudge = F.pixel_shuffle(self.head(x), STRIDE).split([3, 1], dim=1)
-        base = fill + torch.sigmoid(follow + nudge) * (double(spread) - fill)
-        return uncovered * base + tint + 0.25 * detail, parts.float()
+        trust = double(torch.sigmoid(3 * self.trust_head(x).float()))
+        fill = double(given.fill + trust * (given.joint - given.fill))
+        base = fill + torch.sigmoid(follow + nudge) * (double(given.spread) - fill)
+        return uncovered * base + tint + 0.25 * detail
 
-    @staticmethod
-    def _prepare(layers: Tensor) -> tuple[Tensor, ...]:
-        """The stem's input, the fill, the brush spread at half size, the brush, the lines."""
-        # Written with a reshape, or ONNX Runtime moves the transpose down and computes interleaved.
+
+class Given(NamedTuple):
+    """What follows from `layers` with no learning. Colours are in -1..1."""
+
+    stacked: Tensor  # The stem's input.
+    lines: Tensor
+    brush: Tensor  # Colour where painted, then where that is.
+    fill: Tensor  # At half size: the photo spread over the hole,
+    spread: Tensor  # the brush colours spread over it,
+    joint: Tensor  # and both together.
+
+    @classmethod
+    def of(cls, layers: Tensor) -> "Given":
+        # With a plain permute, ONNX Runtime would compute all that follows on interleaved channels.
         batch, height, width, channels = layers.shape
         planes = layers.flatten(1, 2).transpose(1, 2).contiguous()
         x = planes.reshape(batch, channels, height, width).float() * (1 / 255)
-        mask, painted = x[:, inputs.MASK], x[:, inputs.PAINTED]
+        mask, painted, lines = x[:, inputs.MASK], x[:, inputs.PAINTED], x[:, inputs.SKETCH]
         kept = 1 - mask
-        photo = 2 * x[:, inputs.PHOTO] - kept
-        color = 2 * x[:, inputs.COLOR] - painted
+        photo, color = 2 * x[:, inputs.PHOTO] - kept, 2 * x[:, inputs.COLOR] - painted
+        fill = push_pull(photo, kept, lines)
         noise = x[:, inputs.NOISE] - 0.5 * mask
-        lines = x[:, inputs.SKETCH]
-        fill, spread = double(push_pull(photo, kept, lines)), push_pull(color, painted, lines)
-        stack = [photo + mask * fill, mask, 3 * lines, color, painted, noise]
-        stacked = torch.cat(stack, dim=1).contiguous(memory_format=torch.channels_last)
-        return stacked, fill, spread, torch.cat([color, painted], dim=1), lines
+        stack = [photo + mask * double(fill), mask, 3 * lines, color, painted, noise]
+        return cls(
+            torch.cat(stack, dim=1).contiguous(memory_format=torch.channels_last),
+            lines,
+            torch.cat([color, painted], dim=1),
+            fill,
+            push_pull(color, painted, lines),
+            push_pull(photo + color, kept + painted, lines),
+        )

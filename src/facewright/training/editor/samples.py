@@ -13,7 +13,7 @@ from facewright.face import align
 from facewright.face.contours import Region, mirror_order, outline
 from facewright.training.data import Faces
 from facewright.training.editor import masks
-from facewright.training.editor.colors import dye_and_paint
+from facewright.training.editor.colors import dye_and_paint, picked_colors
 from facewright.training.editor.parts import (
     BROWS,
     EYES,
@@ -44,7 +44,7 @@ _CONTOURS |= {"nose": "nose", "jaw": "oval"}
 
 # The eye goes to the features first, so errors there cost more.
 _IMPORTANCE = np.ones(PART_COUNT, np.float32)
-_IMPORTANCE[BROWS:], _IMPORTANCE[[Region.BACKGROUND, Region.CLOTHES]] = 2.5, 0.5
+_IMPORTANCE[BROWS:], _IMPORTANCE[[Region.BACKGROUND, Region.CLOTHES]] = 2.5, 0.7
 _IMPORTANCE[[EYES, IRISES, PUPILS]] = 4
 
 
@@ -71,11 +71,15 @@ class EditorSamples:
             if np.count_nonzero(mask) > 60:
                 break
         sketched = rng.random() < {"blemish": 0, "all": 1, "large": 0.85}.get(kind, 0.85)
-        colored = rng.random() < {"blemish": 0, "all": 0.9, "iris": 0.9}.get(kind, 0.62)
+        colored = rng.random() < {"blemish": 0, "all": 0.9, "iris": 0.9, "hair": 0.5}.get(
+            kind, 0.62
+        )
         sketch = draw_sketch(lines, parts, points, rng) if sketched else np.zeros_like(mask)
         color = np.zeros((size, size, 4), np.uint8)
         labels = with_details(parts, photo, points)
-        if colored:
+        if colored and rng.random() < {"free": 0.6, "large": 0.5}.get(kind, 0.06):
+            color = picked_colors(photo, mask, rng)
+        elif colored:
             photo, color = dye_and_paint(photo, parts, points, mask, rng)
         placed = kind not in ("free", "blemish") or rng.random() < 0.75
         near = cv2.dilate(mask.view(np.uint8), np.ones((13, 13), np.uint8))

@@ -4,6 +4,8 @@ A small network takes very long to learn by itself that a line separates two col
 built in, it starts from a fill that already follows the sketch.
 """
 
+from functools import cache
+
 import torch
 from torch import Tensor
 from torch.nn import functional as F
@@ -17,7 +19,7 @@ _CROSS = ((0.0, 1.0, 0.0), (1.0, 0.3, 1.0), (0.0, 1.0, 0.0))
 def diffuse(
     values: Tensor, lines: Tensor, rounds: int, fixed: tuple[Tensor, Tensor] | None = None
 ) -> Tensor:
-    """Average each pixel with its four neighbours `rounds` times. Pixels on `lines` pass nothing on.
+    """Average each pixel with its four neighbours `rounds` times. `lines` pass nothing on.
 
     `fixed` is values to hold, and how firmly (0..1) at each pixel.
     """
@@ -34,6 +36,7 @@ def diffuse(
     return values
 
 
+@cache
 def _cross(channels: int, device: torch.device) -> Tensor:
     return torch.tensor([[_CROSS]] * channels, device=device)
 

@@ -82,7 +82,7 @@ class EditorTask:
         tiles = []
         for group in batch:
             layers = group["layers"]
-            output = (model(layers, group["grid"]).clamp(-1, 1) + 1) * 127.5
+            output = (model(layers, group["grid"])[0].clamp(-1, 1) + 1) * 127.5
             hole = layers[..., inputs.MASK] > 0
             result = torch.where(hole, output.permute(0, 2, 3, 1).byte(), group["target"])
             drawn = layers[..., inputs.PHOTO] | layers[..., inputs.MASK]

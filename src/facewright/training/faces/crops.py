@@ -19,18 +19,24 @@ _MIRROR = mirror_order()
 
 
 class Crops:
-    """Draws batches. False faces are those that the shipped detector proposes in the scenes."""
+    """Draws batches. False faces are those that the shipped detector proposes."""
 
     def __init__(self, faces: Faces, scenes: Scenes, batch_size: int) -> None:
         self.faces, self.scenes, self.batch_size = faces, scenes, batch_size
-        self.true: list[tuple[int, Array]] = []
-        self.false: list[tuple[int, Array]] = []
-        for index, (photo, frames) in enumerate(zip(scenes.photos, scenes.frames, strict=True)):
+        self.true: list[tuple[Array, Array]] = []  # Each is a photo and a frame in it.
+        self.false: list[tuple[Array, Array]] = []
+        for photo, frames in zip(scenes.photos, scenes.frames, strict=True):
             reach = np.hypot(frames[:, 2], frames[:, 3])
-            self.true += [(index, f) for f in frames[(frames[:, 4] >= SURE_FACE) & (reach > 8)]]
-            for frame in detect.propose(photo, 0.12):
+            self.true += [(photo, f) for f in frames[(frames[:, 4] >= SURE_FACE) & (reach > 8)]]
+            for frame in detect.propose(photo, 0.2):
                 if np.all(np.linalg.norm(frames[:, :2] - frame[:2], axis=1) > 0.7 * reach):
-                    self.false.append((index, frame))
+                    self.false.append((photo, frame))
+        for index in range(0, len(faces), 1 + len(faces) // 500):  # Ears, chins and collars.
+            for frame in detect.propose(faces.photos[index], 0.2):
+                x, y = np.clip(frame[:2], 0, align.FRAME - 1).astype(int)
+                on_person = faces.regions[index][y, x] != Region.BACKGROUND and abs(x - 256) < 160
+                if on_person and np.hypot(*frame[2:4]) < 110:
+                    self.false.append((faces.photos[index], frame))
         scores = np.array([frame[4] for _, frame in self.false])
         self._false_odds = scores**2 / np.sum(scores**2)
 
@@ -53,10 +59,10 @@ class Crops:
         sample["photo"] = augment.degrade(sample["photo"], rng, 0.6, 3.5)
         return sample
 
-    def _unlabelled(self, index: int, frame: Array, rng: Generator) -> dict[str, Array]:
+    def _unlabelled(self, photo: Array, frame: Array, rng: Generator) -> dict[str, Array]:
         matrix = _jittered(frame[:2], frame[2:4] * MARGIN, rng)
         return {
-            "photo": align.warp(self.scenes.photos[index], matrix, (SIZE, SIZE)),
+            "photo": align.warp(photo, matrix, (SIZE, SIZE)),
             "face": np.ones((), np.float32),
             "points": np.zeros((POINT_COUNT, 2), np.float32),
             "point_weight": np.zeros(POINT_COUNT, np.float32),

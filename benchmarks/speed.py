@@ -1,0 +1,62 @@
+"""Time the editor beside a network of the released SC-FEGAN's size: python benchmarks/speed.py"""
+
+import statistics
+import time
+
+import numpy as np
+from released import released_pass
+
+import facewright as fw
+from facewright import models
+from facewright.editing.inputs import position_grid, stack_layers
+from facewright.face import align
+
+ROUNDS = 15
+
+
+def portrait(tilt):
+    """The sample's face, filling a 512 x 512 photo. A tilted one must be resampled to be edited."""
+    sample = fw.open(fw.SAMPLE / "photo.png")
+    turn = align.similarity(np.full(2, 255.5), 256 * np.array([np.cos(tilt), np.sin(tilt)]), 512)
+    return fw.open(align.warp(sample.rgb, turn @ sample.faces[0].to_frame, (512, 512)))
+
+
+def edit_of(photo, mask, find_faces=False):
+    """One `fw.edit` call with all three layers."""
+    sketch, color = np.zeros_like(mask), np.zeros((*mask.shape, 4), np.uint8)
+    sketch[::16], color[:, ::24] = True, (180, 60, 40, 255)
+    return lambda: fw.edit(photo.rgb if find_faces else photo, mask, sketch, color)
+
+
+def main():
+    released, weights = released_pass()
+    upright, tilted = portrait(0), portrait(0.25)
+    everything, color = np.ones((512, 512), bool), np.zeros((512, 512, 4), np.uint8)
+    layers = stack_layers(upright.rgb, everything, ~everything, color, np.random.default_rng(0))
+    inputs = {"layers": layers[None], "grid": position_grid(np.eye(3), layers.shape)[None]}
+    mouth, hair = (upright.faces[0].mask(part) for part in ("mouth", "hair"))
+    cases = {
+        f"Released SC-FEGAN's layers ({weights / 1e6:.1f} M weights)": released,
+        "Our network, 512 x 512": lambda: models.run("editor", **inputs),
+        "`fw.edit`, mouth": edit_of(upright, mouth),
+        "`fw.edit`, hair": edit_of(upright, hair),
+        "`fw.edit`, hair, tilted face": edit_of(tilted, tilted.faces[0].mask("hair")),
+        "`fw.edit`, everything": edit_of(upright, everything),
+        "`fw.edit`, mouth, faces not yet found": edit_of(upright, mouth, find_faces=True),
+        "`fw.edit`, hair, faces not yet found": edit_of(upright, hair, find_faces=True),
+    }
+    times = {name: [] for name in cases}
+    for _ in range(ROUNDS + 1):  # In turns, so that a busy moment slows every case alike.
+        for name, case in cases.items():
+            start = time.perf_counter()
+            case()
+            times[name].append(time.perf_counter() - start)
+    medians = {name: statistics.median(values[1:]) for name, values in times.items()}
+    yardstick = next(iter(medians.values()))
+    print("| Case | Median | Times faster |\n|---|---|---|")
+    for name, seconds in medians.items():
+        print(f"| {name} | {1000 * seconds:.0f} ms | {yardstick / seconds:.1f} |")
+
+
+if __name__ == "__main__":
+    main()

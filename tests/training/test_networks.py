@@ -1,0 +1,78 @@
+import torch
+from torch.utils.flop_counter import FlopCounterMode
+
+from facewright.training.catalog import CATALOG
+from facewright.training.editor.discriminator import Discriminator
+from facewright.training.editor.generator import GatedConv, Generator, channel_norm
+from facewright.training.editor.spreading import color_by_part, push_pull
+from facewright.training.editor.vgg import Vgg
+from facewright.training.muon import orthogonalize
+
+
+def test_the_editor_costs_under_six_gmac():
+    example = [torch.from_numpy(x[None]) for x in CATALOG["editor"].example(512, 512)]
+    with FlopCounterMode(display=False) as counter, torch.no_grad():
+        assert Generator()(*example)[0].shape == (1, 3, 512, 512)
+    assert 1e9 < counter.get_total_flops() / 2 < 6e9
+
+
+def test_a_closed_gate_passes_nothing():
+    conv, x = GatedConv(2, 2), torch.rand(1, 2, 5, 5)
+    conv.gate.bias.data = torch.tensor([-50.0, 50.0])
+    assert torch.allclose(conv(x), conv.feature(x) * torch.tensor([0, 1]).view(2, 1, 1), atol=1e-6)
+
+
+def test_channel_norm_scales_each_pixel():
+    normed = channel_norm(torch.tensor([[1.0, 10], [7, 70]]).view(1, 2, 1, 2))
+    assert torch.allclose(normed.flatten(), torch.tensor([0.2, 0.2, 1.4, 1.4]), atol=1e-3)
+
+
+def test_push_pull_fills_a_hole_from_one_known_pixel():
+    known = torch.zeros(1, 1, 96, 160)
+    known[..., 3, 5] = 1
+    assert torch.allclose(push_pull(0.7 * known, known, 0 * known), torch.tensor(0.7), atol=1e-4)
+
+
+def test_a_line_keeps_two_colours_apart():
+    photo, known, line = torch.zeros(3, 1, 1, 96, 96)
+    photo[..., :32], known[..., :32], known[..., 64:], line[..., 45] = 1, 1, 1, 1
+    free, parted = (push_pull(photo, known, lines)[0, 0, 24] for lines in (0 * line, line))
+    assert free[20] - free[25] < 0.5
+    assert parted[20] - parted[25] > 0.7
+
+
+def test_a_dab_colours_its_whole_part_and_no_other():
+    chances, brush = torch.zeros(1, 2, 8, 8), torch.zeros(1, 4, 8, 8)
+    chances[:, 0, :4], chances[:, 1, 4:] = 1, 1
+    brush[0, :, 1:3, 1:4] = torch.tensor([0.5, -1, 0, 1]).view(4, 1, 1)
+    spread = color_by_part(chances, brush)[0]
+    assert torch.allclose(spread[:, 3, 7], brush[0, :, 1, 1], atol=0.02)
+    assert not spread[:, 4:].any()
+
+
+def test_the_discriminator_scores_patches_and_sees_each_hint():
+    critic, hints = Discriminator(8), torch.rand(1, 6, 64, 64, requires_grad=True)
+    scores = critic(torch.rand(1, 3, 64, 64), hints)
+    scores.sum().backward()
+    assert scores.shape == (1, 1, 4, 4)
+    assert hints.grad.abs().sum((0, 2, 3)).min() > 0
+    assert abs(torch.linalg.matrix_norm(critic.body[2].weight.flatten(1), 2) - 1) < 0.1
+
+
+def test_thinning_vgg_loses_nothing_when_channels_repeat(vgg):
+    narrow, pictures = Vgg.load(vgg), torch.rand(4, 3, 32, 32) * 2 - 1
+    doubled = Vgg(
+        [
+            (w.repeat(2, 1, 1, 1) if i == 0 else w.repeat(2, 2, 1, 1) / 2, b.repeat(2))
+            for i, (w, b) in enumerate(zip(narrow.weights, narrow.biases, strict=True))
+        ]
+    )
+    for thin, full in zip(doubled.thinned(0.5, pictures)(pictures), narrow(pictures), strict=True):
+        assert torch.allclose(thin.sum(1), full.sum(1), rtol=0.01, atol=0.05)
+
+
+def test_orthogonalize_evens_out_singular_values():
+    torch.manual_seed(0)
+    left, _, right = torch.linalg.svd(torch.randn(12, 40), full_matrices=False)
+    evened = left.T @ orthogonalize(left * torch.logspace(0, -2, 12) @ right) @ right.T
+    assert torch.allclose(evened, torch.eye(12), atol=0.35)

@@ -1,0 +1,159 @@
+import itertools
+import json
+import threading
+from contextlib import closing
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import torch
+
+import facewright as fw
+from facewright import models
+from facewright.cli import main
+from facewright.training import export as exporting
+from facewright.training.catalog import CATALOG
+from facewright.training.checkpoint import Checkpoint
+from facewright.training.feed import Batches, DevicePool
+from facewright.training.loop import Trainer
+from facewright.training.options import PRESETS, Options
+from facewright.training.weights import read_weights
+
+
+def command(*arguments):
+    with pytest.raises(SystemExit) as ended:
+        main([str(argument) for argument in arguments])
+    assert ended.value.code == 0
+
+
+@pytest.fixture
+def trainer(data, vgg, tmp_path):
+    def make(model, preset="cpu", run="run", **changes):
+        settings = replace(PRESETS[model][preset], batch_size=2)
+        settings = replace(settings, editor=replace(settings.editor, windows=((128, 1),)))
+        options = Options(model, data, tmp_path / "cache", settings, vgg=vgg, **changes)
+        torch.manual_seed(0)
+        return Trainer(CATALOG[model].task(options), options, tmp_path / run)
+
+    return make
+
+
+@pytest.mark.parametrize("model", list(CATALOG))
+def test_train_from_the_shipped_weights_and_export(model, data, vgg, tmp_path):
+    run, file = tmp_path / "run", tmp_path / "mine.onnx"
+    options = ["--init", "shipped", "--steps", 2, "--batch-size", 2, "--vgg", vgg]
+    command("train", model, "--data", data, *options, "-o", run)
+    command("export", run, "-o", file)
+    assert json.loads((run / "options.json").read_text())["preset"]["batch_size"] == 2
+    assert (run / "sheets/0000002.jpg").exists()
+    (old_labels, old), (labels, new) = read_weights(models.shipped(model)), read_weights(file)
+    assert int(labels["samples"]) == int(old_labels["samples"]) + 4
+    assert 0 < max((new[name] - old[name]).abs().max() for name in old if "weight" in name) < 0.01
+    if model == "editor":
+        layers = [fw.SAMPLE / f"{name}.png" for name in ("photo", "mask", "sketch", "color")]
+        gap = np.abs(fw.edit(*layers, model=file).rgb.astype(int) - fw.edit(*layers).rgb)
+        assert 0 < gap.max() < 40
+
+
+@pytest.mark.parametrize("model", list(CATALOG))
+def test_steps_lower_the_loss(trainer, model):
+    run = trainer(model, steps=1000)
+    batch = Batches(run.task.sampler("train"), 0)[0]
+    totals = [sum(run.step(batch).values()) for _ in range(25)]
+    assert totals[-1] < 0.8 * totals[0]
+
+
+def test_every_loss_of_the_paper_takes_part_and_both_networks_learn(trainer):
+    run = trainer("editor", "gpu", steps=10, init="shipped")
+    before = {name: value.clone() for name, value in run.networks.named_parameters()}
+    terms = run.step(Batches(run.task.sampler("train"), 0)[0])
+    assert set(terms) == {
+        *("pixel", "edges", "parts", "tv", "perceptual", "style"),
+        *("adversarial", "critic", "penalty", "drift"),
+    }
+    assert all(value.isfinite() and value != 0 for value in terms.values())
+    moved = {
+        name.split(".")[0]
+        for name, value in run.networks.named_parameters()
+        if (value != before[name]).any()
+    }
+    assert moved == {"model", "discriminator"}
+
+
+def test_the_editor_trains_under_bfloat16(trainer):
+    run = trainer("editor", "gpu", steps=10, init="shipped")
+    batch = Batches(run.task.sampler("train"), 0)[0]
+    with torch.autocast("cpu", torch.bfloat16):
+        rough = run.task.losses(batch)["model"]
+    sum(rough.values()).backward()
+    assert rough["pixel"].item() == pytest.approx(
+        run.task.losses(batch)["model"]["pixel"].item(), rel=0.1
+    )
+
+
+def test_a_resumed_run_ends_where_an_unbroken_one_does(trainer, tmp_path, monkeypatch):
+    def interrupt(_line):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("facewright.training.loop.SAVE_SECONDS", 0)
+    trainer("detector", run="whole", steps=4).train(print)
+    with pytest.raises(KeyboardInterrupt):
+        trainer("detector", run="broken", steps=4).train(interrupt)
+    assert Checkpoint.load(tmp_path / "broken").progress.step == 1
+    trainer("detector", run="broken", steps=4, workers=1).train(print)
+    whole, broken = (Checkpoint.load(tmp_path / run).tensors for run in ("whole", "broken"))
+    torch.testing.assert_close(broken, whole)
+    with pytest.raises(fw.FacewrightError, match="holds the detector, not the parser"):
+        trainer("parser", run="whole", steps=9)
+
+
+def test_the_average_lags_behind_the_weights(trainer):
+    run = trainer("detector", steps=1000)
+    run.progress.step, before = 90, run.average.head.bias.detach().clone()
+    run.step(Batches(run.task.sampler("train"), 0)[0])
+    moved = run.networks["model"].head.bias - before
+    torch.testing.assert_close(run.average.head.bias - before, moved / 10.1, atol=1e-6, rtol=0)
+
+
+def test_a_budget_in_minutes_ends_the_run(trainer, monkeypatch):
+    run = trainer("detector", minutes=1)
+    clock = itertools.count(step=25)
+    monkeypatch.setattr("facewright.training.loop.monotonic", lambda: next(clock))
+    run.train(print)
+    assert run.progress.step == 3
+
+
+def test_a_diverged_run_keeps_its_last_checkpoint(trainer, tmp_path):
+    trainer("detector", steps=1).train(print)
+    run = trainer("detector", steps=2)
+    run.networks["model"].head.bias.data[:] = torch.nan
+    with pytest.raises(fw.FacewrightError, match="diverged"):
+        run.train(print)
+    assert Checkpoint.load(tmp_path / "run").progress.step == 1
+
+
+def test_an_export_that_disagrees_with_torch_is_not_written(trainer, tmp_path, monkeypatch):
+    trainer("detector", steps=1, init="shipped").train(print)
+    trace = exporting.to_onnx
+    monkeypatch.setattr(exporting, "to_onnx", lambda net, *rest: trace(type(net)().eval(), *rest))
+    with pytest.raises(fw.FacewrightError, match="differs from PyTorch"):
+        exporting.export(tmp_path / "run", tmp_path / "bad.onnx")
+    assert not (tmp_path / "bad.onnx").exists()
+
+
+def test_the_device_pool_repeats_recent_batches_when_workers_fall_behind():
+    resume = threading.Event()
+
+    def source():
+        yield from ([{"n": torch.tensor(n)}] for n in range(50))
+        resume.wait()
+
+    with closing(DevicePool(source(), "cpu", budget_bytes=40 * 8)) as pool:
+        served = []
+        while 49 not in served:
+            served.append(next(pool)[0]["n"].item())
+        repeats = {next(pool)[0]["n"].item() for _ in range(200)}
+        resume.set()
+    assert set(served) == set(range(50))
+    assert len(repeats) > 20
+    assert min(repeats) >= 10

@@ -1,0 +1,52 @@
+import numpy as np
+import pytest
+
+from facewright.editing import inputs
+from facewright.training.data import Faces
+from facewright.training.editor.colors import dye_and_paint
+from facewright.training.editor.parts import LIPS
+from facewright.training.editor.samples import EditorSampler, EditorSamples
+
+
+@pytest.fixture(scope="module")
+def samples(data, tmp_path_factory):
+    return EditorSamples(Faces(data, "train", tmp_path_factory.mktemp("cache")))
+
+
+def test_a_sample_hides_the_hole_and_keeps_hints_inside_it(samples, rng):
+    for size in (128, 256, 512) * 5:
+        sample = samples.draw(size, rng)
+        layers, hole = sample["layers"], sample["layers"][..., inputs.MASK.start] > 0
+        assert not layers[hole][:, inputs.PHOTO].any()
+        assert np.array_equal(layers[~hole][:, inputs.PHOTO], sample["target"][~hole])
+        assert not layers[~hole][:, inputs.MASK.start :].any()
+        assert hole[*sample["focus"].T].all()
+
+
+def test_the_mix_has_every_kind_of_hint_and_hole(samples, rng):
+    drawn = np.array([samples.draw(256, rng)["layers"].mean((0, 1)) / 255 for _ in range(120)])
+    hints = {(row[inputs.SKETCH.start] > 0, row[inputs.PAINTED.start] > 0) for row in drawn}
+    assert len(hints) == 4
+    assert drawn[:, inputs.MASK].min() < 0.1
+    assert drawn[:, inputs.MASK].max() == 1
+    assert drawn[:, inputs.SKETCH].max() < 0.15
+
+
+def test_the_brush_holds_the_median_of_the_part_even_in_rare_colours(samples, rng):
+    photo, parts, points = samples.faces.photos[0], samples.parts[0], samples.faces.points[0]
+    lips, rare = parts == LIPS, 0
+    for _ in range(30):
+        target, color = dye_and_paint(photo, parts, points, lips, rng)
+        assert np.array_equal(target[~lips], photo[~lips])
+        if not np.array_equal(target, photo) and color.any():
+            (brush,) = np.unique(color[color[..., 3] > 0][:, :3], axis=0)
+            assert np.abs(brush - np.median(target[lips], axis=0)).max() < 8
+            rare += brush.argmax() != 0
+    assert rare >= 2
+
+
+def test_a_batch_has_its_size_whatever_the_shares(samples, rng):
+    sampler = EditorSampler(samples, ((128, 5), (160, 2), (192, 1)), batch_size=3)
+    batches = [sampler(rng) for _ in range(12)]
+    assert {sum(map(len, batch)) for batch in batches} == {3}
+    assert {len(group[0]["target"]) for batch in batches for group in batch} == {128, 160, 192}
