@@ -42,13 +42,15 @@ def holes(photo, parts, lines, points, rng, model):
     dabs = mask & (smooth_noise(rng, mask.shape, 16) > 0.5)
     for part in np.unique(parts[dabs]):
         color[dabs & (parts == part)] = (*median_color(photo.rgb, mask & (parts == part)), 255)
+    picked = np.dstack([cv2.medianBlur(photo.rgb, 15), dabs * np.uint8(255)])
     results = {
         "Telea": cv2.inpaint(photo.rgb, mask.view(np.uint8), 3, cv2.INPAINT_TELEA),
         "mask alone": fw.edit(photo, mask, model=model).rgb,
-        "sketch": fw.edit(photo, mask, sketch, model=model).rgb,
-        "sketch and colour": fw.edit(photo, mask, sketch, color, model=model).rgb,
+        "loose sketch": fw.edit(photo, mask, sketch, model=model).rgb,
         "Canny sketch": fw.edit(photo, mask, plain, model=model).rgb,
-        "Canny sketch and colour": fw.edit(photo, mask, plain, color, model=model).rgb,
+        "loose sketch, picked colours": fw.edit(photo, mask, sketch, picked, model=model).rgb,
+        "Canny sketch, picked colours": fw.edit(photo, mask, plain, picked, model=model).rgb,
+        "Canny sketch, part colours": fw.edit(photo, mask, plain, color, model=model).rgb,
     }
     for result in results.values():
         assert np.array_equal(result[~mask], photo.rgb[~mask]), "a value outside the mask changed"

@@ -62,9 +62,9 @@ def test_gradient_penalty_is_masked_and_trains_the_critic():
 
 
 def test_part_naming_is_cross_entropy_over_a_cell():
-    logits, labels = picture([[math.log(3)]], [[0]]), torch.zeros(1, 4, 4, dtype=torch.uint8)
+    chances, labels = picture([[0.75]], [[0.25]]), torch.zeros(1, 4, 4, dtype=torch.uint8)
     labels[:, 2:] = 1
-    loss = losses.part_naming(logits, labels, torch.full((1, 1, 4, 4), 2.0))
+    loss = losses.part_naming(chances, labels, torch.full((1, 1, 4, 4), 2.0))
     assert loss == pytest.approx(-math.log(3 / 4) - math.log(1 / 4))
 
 

@@ -34,8 +34,8 @@ def test_push_pull_fills_a_hole_from_one_known_pixel():
 
 
 def test_a_line_keeps_two_colours_apart():
-    photo, known, line = torch.zeros(3, 1, 1, 96, 96)
-    photo[..., :32], known[..., :32], known[..., 64:], line[..., 45] = 1, 1, 1, 1
+    photo, known, line = torch.zeros(3, 1, 1, 48, 48)
+    photo[..., :16], known[..., :16], known[..., 32:], line[..., 22] = 1, 1, 1, 1
     free, parted = (push_pull(photo, known, lines)[0, 0, 24] for lines in (0 * line, line))
     assert free[20] - free[25] < 0.5
     assert parted[20] - parted[25] > 0.7

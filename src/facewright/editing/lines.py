@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 
 from facewright.arrays import Array
+from facewright.editing.boxes import bounds
 
 # Each neighbour's bit, clockwise from north.
 _BITS = np.array([[128, 1, 2], [64, 0, 4], [32, 16, 8]], np.float32)
@@ -25,15 +26,16 @@ _REMOVABLE = (_removable(0), _removable(1))
 
 def thin(lines: Array, most_steps: int = 16) -> Array:
     """The middle lines of a bool picture (Guo and Hall's thinning)."""
-    left = lines.astype(np.uint8)
+    thinned = lines.astype(np.uint8)
+    left = thinned[bounds(lines, margin=1)]
     for _ in range(most_steps):
-        before = cv2.countNonZero(left)
+        before = np.count_nonzero(left)
         for table in _REMOVABLE:
             around = cv2.filter2D(left, -1, _BITS, borderType=cv2.BORDER_CONSTANT)
             left &= ~np.asarray(cv2.LUT(around, table), np.uint8)
-        if cv2.countNonZero(left) == before:
+        if np.count_nonzero(left) >= 0.99 * before:  # One odd blob is not worth another pass.
             break
-    return left.view(bool)
+    return thinned.view(bool)
 
 
 def equalized(photo: Array) -> Array:

@@ -46,9 +46,11 @@ PRESETS = {
         "start": Preset(batch_size=14, learning_rate=2e-3, cooldown=0.02),
         "cpu": Preset(
             batch_size=14,
-            learning_rate=2e-3,
-            cooldown=0.8,
-            editor=EditorRecipe(patch=96, vgg_share=0.375, parts=0.8, perceptual=1.2, style=10),
+            learning_rate=1.6e-3,
+            cooldown=0.9,
+            editor=EditorRecipe(
+                patch=96, vgg_share=0.375, parts=0.8, edges=6, perceptual=1.2, style=4
+            ),
         ),
         "gpu": Preset(
             batch_size=32,

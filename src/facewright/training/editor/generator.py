@@ -1,8 +1,10 @@
 """The editor: a gated-convolution U-Net with channel normalisation and a dilated middle."""
 
+from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
@@ -21,13 +23,15 @@ POSITION_MAP = (32, 48, 48)
 
 def channel_norm(x: Tensor) -> Tensor:
     """Scale each pixel's features to a mean square of one."""
-    squares = x * x
-    if torch.jit.is_tracing():  # ONNX Runtime takes a mean over channels faster as a convolution.
-        count = int(x.shape[1])
-        mean = F.conv2d(squares, torch.tensor([[[[1 / count]]] * count]))
-    else:
-        mean = squares.mean(1, keepdim=True)
-    return x * torch.rsqrt(mean + 1e-3)
+    return x * torch.rsqrt(channel_mean(x * x) + 1e-3)
+
+
+def channel_mean(x: Tensor) -> Tensor:
+    """Exported as a convolution, which ONNX Runtime computes several times faster than a mean."""
+    if not torch.jit.is_tracing():
+        return x.mean(1, keepdim=True)
+    count = int(x.shape[1])
+    return F.conv2d(x, torch.tensor([[[[1 / count]]] * count]))
 
 
 class GatedConv(nn.Module):
@@ -83,11 +87,11 @@ class Generator(nn.Module):
         self.name_parts = nn.Conv2d(WIDTHS[0], PART_COUNT, 1)
         self.use_parts = nn.Conv2d(PART_COUNT, WIDTHS[0], 1, bias=False)
         self.stem.weight.data *= 3  # Keeps the finest skip as strong as the path from below.
-        self.head = nn.Conv2d(WIDTHS[0], 4 * STRIDE**2, 3, padding=1)
+        self.head = nn.Conv2d(WIDTHS[0], 3 * STRIDE**2 + 4, 3, padding=1)
         self.wash_head = nn.Conv2d(WIDTHS[0], 4, 3, padding=1, bias=False)
         self.paint_head = nn.Conv2d(4, 4, 1, bias=False)
         self.flat_head = nn.Conv2d(WIDTHS[0], 1, 1)
-        self.trust_head = nn.Conv2d(WIDTHS[0], 1, 1)
+        self.trust_head = nn.Conv2d(WIDTHS[0], 2, 1)
         for head in (self.head, self.wash_head, self.paint_head, self.flat_head, self.trust_head):
             for parameter in head.parameters():
                 nn.init.zeros_(parameter)
@@ -95,18 +99,32 @@ class Generator(nn.Module):
     def forward(self, layers: Tensor, grid: Tensor) -> tuple[Tensor, Tensor]:
         """The picture, and how hairy each place in it is: (B, H/4, W/4) in 0..1."""
         picture, parts = self.picture_and_parts(layers, grid)
-        return picture, parts[:, Region.HAIR].exp() + 0.7 * parts[:, BROWS].exp()
+        return picture, parts[:, Region.HAIR] + 0.7 * parts[:, BROWS]
 
     def picture_and_parts(self, layers: Tensor, grid: Tensor) -> tuple[Tensor, Tensor]:
-        """The picture, and log chances (B, parts, H/4, W/4) of the part that it means to draw."""
+        """The picture, and chances (B, parts, H/4, W/4) of the part that it means to draw."""
         given = Given.of(layers)
         x = self._features(given, grid)
-        parts = (2 * self.name_parts(x).float()).log_softmax(1)
-        return self._paint(given, x, parts.exp()), parts
+        # A softmax, spelled out because ONNX Runtime's own is slow across channels.
+        odds = (2 * self.name_parts(x).float()).clamp(-40, 40).exp()
+        parts = odds / (PART_COUNT * channel_mean(odds))
+        return self._paint(given, x, parts), parts
 
     def _features(self, given: "Given", grid: Tensor) -> Tensor:
         """The U-Net."""
-        x = self.stem(given.stacked) + self.spread(given.spread)
+        # The stem reads centred layers. Centring its weights instead saves passes over the picture.
+        weight = self.stem.weight
+        x = F.conv2d(
+            given.raw,
+            (weight.permute(0, 2, 3, 1) @ _centring(weight.device)).permute(0, 3, 1, 2),
+            self.stem.bias,
+            STRIDE,
+        )
+        x = (
+            x
+            + F.conv2d(given.backdrop, weight[:, inputs.PHOTO], None, STRIDE)
+            + self.spread(given.spread)
+        )
         skips = []
         for level, (down, encode) in enumerate(zip(self.down, self.encode, strict=True)):
             skips.append(x)
@@ -121,7 +139,7 @@ class Generator(nn.Module):
 
     def _paint(self, given: "Given", x: Tensor, chances: Tensor) -> Tensor:
         """Mix the fills, lay flat colour that runs up to the lines, and add the detail."""
-        by_part = color_by_part(chances.detach(), F.avg_pool2d(given.brush, STRIDE))
+        by_part = color_by_part(chances.detach(), F.avg_pool2d(given.brush, 2))
         x = F.leaky_relu(x + 2 * self.use_parts(chances), 0.2)
         flat = torch.sigmoid(3 * self.flat_head(x).float()) * by_part
         tint, follow = (
@@ -130,23 +148,28 @@ class Generator(nn.Module):
         wash = torch.cat(
             [0.25 * tint + flat[:, :3], follow - 2, 1 - flat[:, 3:]], dim=1
         ).contiguous()
-        for size, rounds in ((4, 4), (2, 3)):
-            wash = double(diffuse(wash, F.max_pool2d(given.lines, size), rounds))
-        tint, follow, uncovered = wash.split([3, 1, 1], dim=1)
-        detail, nudge = F.pixel_shuffle(self.head(x), STRIDE).split([3, 1], dim=1)
-        trust = double(torch.sigmoid(3 * self.trust_head(x).float()))
-        fill = double(given.fill + trust * (given.joint - given.fill))
-        base = fill + torch.sigmoid(follow + nudge) * (double(given.spread) - fill)
-        return uncovered * base + tint + 0.25 * detail
+        wash = diffuse(wash, F.max_pool2d(given.lines, 2), rounds=4)
+        tint, follow, uncovered = diffuse(double(wash), given.lines, rounds=3).split(
+            [3, 1, 1], dim=1
+        )
+        detail, nudge = self.head(x).float().split([3 * STRIDE**2, 4], dim=1)
+        trust, ink = double(3 * self.trust_head(x).float().contiguous()).split(1, dim=1)
+        fill = given.fill + torch.sigmoid(trust) * (given.joint - given.fill)
+        base = fill + torch.sigmoid(follow + F.pixel_shuffle(nudge, 2)) * (given.spread - fill)
+        half = uncovered * base + tint
+        half = half + (half + 1) * (0.3 * ink * given.ink)  # Some lines are creases, and dark.
+        return double(half) + F.pixel_shuffle(0.25 * detail, STRIDE).contiguous()
 
 
 class Given(NamedTuple):
     """What follows from `layers` with no learning. Colours are in -1..1."""
 
-    stacked: Tensor  # The stem's input.
-    lines: Tensor
+    raw: Tensor  # The layers, in 0..255.
+    backdrop: Tensor  # What completes the centred photo: the fill in the hole, less one.
+    lines: Tensor  # This and the rest are at half size. 1 where a line passes.
+    ink: Tensor  # The lines, softened.
     brush: Tensor  # Colour where painted, then where that is.
-    fill: Tensor  # At half size: the photo spread over the hole,
+    fill: Tensor  # The photo spread over the hole,
     spread: Tensor  # the brush colours spread over it,
     joint: Tensor  # and both together.
 
@@ -155,18 +178,28 @@ class Given(NamedTuple):
         # With a plain permute, ONNX Runtime would compute all that follows on interleaved channels.
         batch, height, width, channels = layers.shape
         planes = layers.flatten(1, 2).transpose(1, 2).contiguous()
-        x = planes.reshape(batch, channels, height, width).float() * (1 / 255)
-        mask, painted, lines = x[:, inputs.MASK], x[:, inputs.PAINTED], x[:, inputs.SKETCH]
-        kept = 1 - mask
-        photo, color = 2 * x[:, inputs.PHOTO] - kept, 2 * x[:, inputs.COLOR] - painted
-        fill = push_pull(photo, kept, lines)
-        noise = x[:, inputs.NOISE] - 0.5 * mask
-        stack = [photo + mask * double(fill), mask, 3 * lines, color, painted, noise]
+        raw = planes.reshape(batch, channels, height, width).float()
+        half = F.avg_pool2d(raw, 2) * (1 / 255)
+        hole, covered = half[:, inputs.MASK], half[:, inputs.PAINTED]
+        known, brushed = 2 * half[:, inputs.PHOTO] + (hole - 1), 2 * half[:, inputs.COLOR] - covered
+        ink = half[:, inputs.SKETCH]
+        lines = (4 * ink).clamp_max(1)
+        values = torch.cat([known, brushed, known + brushed])
+        weights = torch.cat([1 - hole, covered, 1 - hole + covered])
+        fills = push_pull(values, weights, torch.cat([lines] * 3))
+        fill, spread, joint = fills[:batch], fills[batch : 2 * batch], fills[2 * batch :]
+        backdrop = raw[:, inputs.MASK] * double(fill * (1 / 255)) - 1
+        ink = ink + F.avg_pool2d(ink, 3, 1, 1)
         return cls(
-            torch.cat(stack, dim=1).contiguous(memory_format=torch.channels_last),
-            lines,
-            torch.cat([color, painted], dim=1),
-            fill,
-            push_pull(color, painted, lines),
-            push_pull(photo + color, kept + painted, lines),
+            raw, backdrop, lines, ink, torch.cat([brushed, covered], dim=1), fill, spread, joint
         )
+
+
+@cache
+def _centring(device: torch.device) -> Tensor:
+    """The matrix from raw layers to the stem's input, in which what is absent is 0."""
+    matrix = np.diag([2.0, 2, 2, 1, 3, 2, 2, 2, 1, 1])
+    matrix[inputs.PHOTO, inputs.MASK] = 1
+    matrix[inputs.COLOR, inputs.PAINTED] = -1
+    matrix[inputs.NOISE, inputs.MASK] = -0.5
+    return torch.tensor(matrix / 255, dtype=torch.float32, device=device)

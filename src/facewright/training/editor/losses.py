@@ -64,14 +64,14 @@ def gradient_penalty(
     return ((gradient * mask).flatten(1).norm(dim=1) - 1).square().mean()
 
 
-def part_naming(logits: Tensor, labels: Tensor, weight: Tensor) -> Tensor:
+def part_naming(chances: Tensor, labels: Tensor, weight: Tensor) -> Tensor:
     """Not in the paper: cross-entropy of the face part under each pixel, on a coarser grid.
 
     It teaches what the lines of a sketch enclose, which pixel errors alone do only slowly.
     """
-    step = labels.shape[-1] // logits.shape[-1]
+    step = labels.shape[-1] // chances.shape[-1]
     spots = F.pixel_unshuffle(labels[:, None, 1 :: step // 2, 1 :: step // 2].long(), 2)
-    entropy = -logits.log_softmax(1).gather(1, spots).mean(1, keepdim=True)
+    entropy = -chances.gather(1, spots).log().mean(1, keepdim=True)
     return (entropy * F.avg_pool2d(weight, step)).mean()
 
 

@@ -10,7 +10,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-ROUNDS = (4, 20, 20, 16)  # Of diffusion at 1/2, 1/4, 1/8 and 1/16 of the size.
+ROUNDS = (4, 20, 20, 16)  # Of diffusion, at the size given and its first three halvings.
 LEVELS = 9
 _CROSS = ((0.0, 1.0, 0.0), (1.0, 0.3, 1.0), (0.0, 1.0, 0.0))
 
@@ -27,13 +27,19 @@ def diffuse(
     one, cross = (_cross(channels, values.device) for channels in (1, count))
     passing = 1 - 0.99 * lines
     share = 1 / F.conv2d(passing, one, padding=1)
+    start = None
     if fixed is not None:
-        share, held = share * (1 - fixed[1]), fixed[0] * fixed[1]
-    for _ in range(rounds):
-        values = F.conv2d(values * passing, cross, padding=1, groups=count) * share
-        if fixed is not None:
-            values = values + held
-    return values
+        share, start = share * (1 - fixed[1]), fixed[0] * fixed[1]
+
+    def step(sent: Tensor, gain: Tensor, held: Tensor | None) -> Tensor:
+        received = F.conv2d(sent, cross, padding=1, groups=count) * gain
+        return received if held is None else received + held
+
+    # Between rounds only what each pixel passes on is kept, which saves a product.
+    sent, gain, held = values * passing, share * passing, None if start is None else start * passing
+    for _ in range(rounds - 1):
+        sent = step(sent, gain, held)
+    return step(sent, share, start)
 
 
 @cache
@@ -42,22 +48,19 @@ def _cross(channels: int, device: torch.device) -> Tensor:
 
 
 def push_pull(weighted: Tensor, weight: Tensor, lines: Tensor, level: int = 0) -> Tensor:
-    """Fill unknown pixels smoothly from the known ones on their side of `lines`, at half the size.
+    """Fill unknown pixels smoothly from the known ones on their side of `lines`.
 
-    `weight` (B, 1, H, W) is 1 where a pixel is known and `weighted` is the values times it.
+    `weight` (B, 1, H, W) is the known share of each pixel and `weighted` is the values times it.
     """
-    weighted, weight = (F.avg_pool2d(x, 2, ceil_mode=level >= 5) for x in (weighted, weight))
     mean, firmness = weighted / weight.clamp_min(1e-7), (4 * weight).clamp_max(1)
     if level == LEVELS - 1:
         return mean
-    if level < len(ROUNDS):
-        lines = F.max_pool2d(lines, 2)
-    coarse = push_pull(weighted, weight, lines, level + 1)
-    coarse = double(coarse) if level < 4 else F.interpolate(coarse, mean.shape[2:], mode="bilinear")
+    even = level < len(ROUNDS)  # Below these levels a side may be odd, and lines no longer count.
+    weighted, weight = (F.avg_pool2d(x, 2, ceil_mode=not even) for x in (weighted, weight))
+    coarse = push_pull(weighted, weight, F.max_pool2d(lines, 2) if even else lines, level + 1)
+    coarse = double(coarse) if even else F.interpolate(coarse, mean.shape[2:], mode="bilinear")
     filled = coarse + firmness * (mean - coarse)
-    return (
-        diffuse(filled, lines, ROUNDS[level], (mean, firmness)) if level < len(ROUNDS) else filled
-    )
+    return diffuse(filled, lines, ROUNDS[level], (mean, firmness)) if even else filled
 
 
 def color_by_part(chances: Tensor, brush: Tensor) -> Tensor:
