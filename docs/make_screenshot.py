@@ -28,7 +28,7 @@ def main():
         editor.change(lambda: editor.press("Trace"))
         editor.press("Colour")
         editor.press("Red")
-        page.get_by_label("Size", exact=True).fill("6")
+        page.locator("#size").fill("6")
         lips = fw.open(fw.SAMPLE / "photo.png").faces[0].contours
         editor.draw("Colour", (lips["outer_lips"][13:18] + lips["inner_lips"][13:18]) / 2)
         page.mouse.move(600, 10)

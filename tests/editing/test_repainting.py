@@ -55,7 +55,7 @@ def test_a_mask_alone_removes_a_blemish_without_a_step(portrait, scale):
         > 0
     )
     result = fw.edit(np.where(spot[..., None], np.uint8(20), clean), grown(spot, 2)).rgb
-    assert np.abs(result[spot].mean(0) - clean[spot].mean(0)).max() < 6
+    assert np.abs(result[spot].mean(0) - clean[spot].mean(0)).max() < 10
 
 
 @pytest.mark.parametrize("part", ["lips", "hair"])

@@ -40,7 +40,11 @@ def dye(photo: Photo, where: Array, target: tuple[int, int, int]) -> Patch:
     pixels, inside = photo.rgb[box].astype(np.float32), where[box]
     share, own = _matte(pixels, inside)
     own, share = own[inside], share[inside][:, None]
-    changed = pixels[inside] + share * (_dyed(own, goal) - own)
+    before, dyed = pixels[inside], _dyed(own, goal)
+    # Where skin shows through, the full change would overshoot both colours and glow.
+    changed = np.clip(
+        before + share * (dyed - own), np.minimum(before, dyed), np.maximum(before, dyed)
+    )
     rgb = photo.rgb[box].copy()
     grey = photo.grey and len(set(target)) == 1
     rgb[inside] = np.clip(changed.mean(1, keepdims=True) if grey else changed, 0, 255) + 0.5
@@ -69,14 +73,16 @@ def _matte(pixels: Array, inside: Array) -> tuple[Array, Array]:
     depth = np.minimum(depth, max(inside.shape))
     band = max(1.0, min(0.045 * np.sqrt(np.count_nonzero(inside)), 0.5 * float(depth.max())))
     front = _nearby_mean(pixels, depth >= min(band, float(depth.max())), 2 * band)
-    behind = _nearby_mean(pixels, ~inside, band)
+    behind = _nearby_mean(pixels, ~inside, band / 2)
     apart = front - behind
     contrast = np.einsum("ijk,ijk->ij", apart, apart)
     mixed = np.clip(1.2 * np.einsum("ijk,ijk->ij", pixels - behind, apart) / (contrast + 1), 0, 1)
-    trust = contrast / (contrast + 30**2)
+    trust = contrast / (contrast + 60**2)
     ramp = np.clip(depth / band, 0, 1)
-    edge = trust * mixed * np.minimum(1, 0.15 + 3.5 * ramp) + (1 - trust) * ramp
-    share = edge + (1 - edge) * np.clip(depth / band - 0.5, 0, 1)
+    edge = trust * mixed * np.minimum(1, 0.15 + 3.5 * ramp) + (1 - trust) * np.clip(
+        depth / (1.4 * band), 0, 1
+    )
+    share = edge + (1 - edge) * np.clip(depth / band - 0.7, 0, 1)
     return share, front + (pixels - front) * (share**3)[..., None]
 
 
@@ -93,17 +99,20 @@ def _dyed(pixels: Array, target: Array) -> Array:
     lab = _to_lab(pixels)
     goal = _to_lab(target)[0]
     aim = float(np.clip(goal[0], DARKEST, LIGHTEST))
-    sample = lab[:: len(lab) // 20_000 + 1]
-    middle = np.median(sample, axis=0)
+    some = slice(None, None, len(lab) // 20_000 + 1)
+    middle = np.median(lab[some], axis=0)
     # Dark hair holds its texture in few levels. Lightening stretches them, its shadows most.
     ratio = (aim + 4) / (middle[0] + 4)
     step = lab[:, 0] - middle[0]
     step *= np.where(step > 0, np.clip(ratio**0.35, 0.6, 1.7), np.clip(ratio**0.85, 0.4, 3.6))
-    room = np.where(step > 0, 100 - aim, aim)
+    room = np.where(step > 0, 0.7 * (100 - aim), aim)
     shade = np.tanh(step / room)
     # Shadows and highlights hold less colour; a little of the part's own variation stays.
-    vivid = np.where(step > 0, 1 - shade, 1 - shade**2)
+    vivid = np.where(step > 0, 1 - 0.55 * shade, 1 + 0.6 * shade)
+    vivid /= np.median(vivid[some])
     chroma = goal[1:] * vivid[:, None] + 0.25 * (lab[:, 1:] - middle[1:])
+    # Darkened yellow looks olive, where blond hair in shadow is brown.
+    chroma[:, 0] -= 0.4 * np.minimum(shade, 0) * max(0, goal[2] - abs(goal[1]))
     dyed = np.column_stack([aim + room * shade, chroma]).astype(np.float32)
     return 255 * cv2.cvtColor(dyed[None], cv2.COLOR_Lab2RGB)[0]
 

@@ -10,7 +10,7 @@ const SWATCHES = {
   Black: "#1b1714",
   Brown: "#573823",
   Auburn: "#b5482a",
-  Blond: "#d2b075",
+  Blond: "#b99b6e",
   Silver: "#bdbab6",
   Ivory: "#efe8dc",
   Red: "#b3202c",
