@@ -104,9 +104,9 @@ def _dyed(pixels: Array, target: Array) -> Array:
     # Dark hair holds its texture in few levels. Lightening stretches them, its shadows most.
     ratio = (aim + 4) / (middle[0] + 4)
     step = lab[:, 0] - middle[0]
-    step *= np.where(step > 0, np.clip(ratio**0.35, 0.6, 1.7), np.clip(ratio**0.85, 0.4, 3.6))
-    room = np.where(step > 0, 0.7 * (100 - aim), aim)
-    shade = np.tanh(step / room)
+    step *= np.where(step > 0, np.clip(ratio**0.45, 0.6, 2), np.clip(ratio**0.85, 0.4, 2.8))
+    room = np.where(step > 0, 100 - aim, aim)
+    shade = np.where(step > 0, step / (room + np.abs(step)), np.tanh(step / room))
     # Shadows and highlights hold less colour; a little of the part's own variation stays.
     vivid = np.where(step > 0, 1 - 0.55 * shade, 1 + 0.6 * shade)
     vivid /= np.median(vivid[some])
