@@ -54,7 +54,7 @@ def test_a_photo_is_turned_upright_once(pixels, tmp_path, orientation, suffix):
 
 
 @pytest.mark.parametrize("first", [".jpg", ".tif"])
-@pytest.mark.parametrize("second", [".jpg", ".png", ".webp", ".avif", ".tif"])
+@pytest.mark.parametrize("second", [".jpg", ".png", ".webp", ".avif", ".tif", ".heic"])
 def test_profile_and_exif_survive(pixels, tmp_path, first, second):
     profile = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
     exif = Image.Exif()
@@ -106,12 +106,13 @@ def claiming(width, height):
 def test_bad_files_are_named_with_their_cause(pixels, tmp_path):
     frames = {"save_all": True, "append_images": [Image.fromarray(~pixels)]}
     cases = [
-        (b"", "not an image"),
+        (b"", "empty"),
         (b"hello", "not an image"),
         (encoded(pixels, "JPEG")[:-300], "truncated"),
         (encoded(pixels, "GIF", **frames), "animated"),
-        (cv2.imencode(".png", pixels.astype(np.uint16) * 257)[1].tobytes(), "8 bits"),
-        (cv2.imencode(".tif", pixels.astype(np.uint16) * 257)[1].tobytes(), "8 bits"),
+        (cv2.imencode(".tif", pixels[..., 0] / np.float32(255))[1].tobytes(), "32-bit"),
+        (encoded(pixels, "HEIF")[:-300], ""),
+        (cv2.imencode(".png", pixels.astype(np.uint16) * 257)[1].tobytes()[:-300], "truncated"),
         (claiming(13_000, 13_000), "150,000,000 pixels"),
         (claiming(90_000, 90_000), "150,000,000 pixels"),
     ]
@@ -151,3 +152,8 @@ def test_an_interrupted_write_leaves_the_old_file(tmp_path):
 
 def test_a_photo_shows_itself_in_notebooks(pixels):
     assert np.array_equal(fw.open(fw.open(pixels)._repr_png_()), pixels)
+
+
+def test_a_result_past_the_limit_is_refused_from_the_header():
+    with pytest.raises(fw.FacewrightError, match=r"4 times would be over .* 150,000,000 pixels"):
+        fw.upscale(claiming(4000, 3000))

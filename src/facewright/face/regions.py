@@ -6,6 +6,7 @@ import numpy as np
 from facewright.arrays import Array
 from facewright.face import align
 from facewright.face.contours import Region, fill
+from facewright.face.guided import guided_filter
 
 DETAIL = 3  # Masks follow the photo's edges at up to this many times the map's resolution.
 _HEAD = [Region.SKIN, Region.HAIR, Region.GLASSES, Region.HAT, Region.EAR, Region.NECK]
@@ -45,19 +46,3 @@ def region_mask(rgb: Array, chances: Array, to_map: Array, region: Region) -> Ar
     mask = np.zeros(rgb.shape[:2], bool)
     mask[rows, columns] = align.warp(chance, align.zoom(1 / scale), crop.shape[1::-1]) > 0.45
     return mask
-
-
-def guided_filter(values: Array, guide: Array, radius: int, eps: float) -> Array:
-    """He et al.'s guided filter of float32 `values` (H, W), by each channel of `guide` in turn."""
-
-    def mean(x: Array) -> Array:
-        return cv2.blur(x, (2 * radius + 1,) * 2)
-
-    total, centre = np.zeros_like(values), mean(values)
-    for channel in cv2.split(guide):
-        level = mean(channel)
-        slope = (mean(channel * values) - level * centre) / (
-            mean(channel * channel) - level**2 + eps
-        )
-        total += mean(slope) * channel + mean(centre - slope * level)
-    return total / guide.shape[2]

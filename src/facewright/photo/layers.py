@@ -65,7 +65,7 @@ def _as_bool(source: Source, name: str, size: Size) -> Array | None:
 
 
 def _read_rgba(source: Source, role: str, size: Size, need_alpha: bool = False) -> Array:
-    image = source.to_pil() if isinstance(source, Picture) else read_image(source, role)
+    image = source.to_pil() if isinstance(source, Picture) else read_image(source, role).image
     name = name_of(source, role)
     _check_size(image.size, size, name)
     if need_alpha and not image.has_transparency_data:
