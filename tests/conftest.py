@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 import facewright as fw
+from facewright.cli import main
 from facewright.face import align
 
 
@@ -19,3 +20,16 @@ def portrait(sample):
 @pytest.fixture
 def rng():
     return np.random.default_rng(0)
+
+
+@pytest.fixture
+def run(capsys, tmp_path, monkeypatch):
+    """Runs the command line in an empty folder. Gives its exit status, output and errors."""
+    monkeypatch.chdir(tmp_path)
+
+    def call(*arguments):
+        with pytest.raises(SystemExit) as ended:
+            main([str(argument) for argument in arguments])
+        return ended.value.code, *capsys.readouterr()
+
+    return call

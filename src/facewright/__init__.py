@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from facewright.face import PARTS, Face, Photo
     from facewright.face import open_photo as open
     from facewright.projects import render
+    from facewright.upscaling import upscale
 
 __all__ = [
     "PARTS",
@@ -24,6 +25,7 @@ __all__ = [
     "render",
     "reshape",
     "trace",
+    "upscale",
 ]
 
 SAMPLE = Path(__file__).with_name("sample")
@@ -34,6 +36,7 @@ _LAZY = {
     "open": ("face", "open_photo"),
     **{name: ("face", name) for name in ("PARTS", "Face", "Photo")},
     **{name: ("editing", name) for name in ("edit", "recolor", "reshape", "trace")},
+    "upscale": ("upscaling", "upscale"),
     "render": ("projects", "render"),
 }
 

@@ -7,21 +7,8 @@ import pytest
 from PIL import Image
 
 import facewright as fw
-from facewright.cli import main
 
 PHOTO, MASK, SKETCH, COLOR = (fw.SAMPLE / f"{n}.png" for n in ("photo", "mask", "sketch", "color"))
-
-
-@pytest.fixture
-def run(capsys, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-    def call(*arguments):
-        with pytest.raises(SystemExit) as ended:
-            main([str(argument) for argument in arguments])
-        return ended.value.code, *capsys.readouterr()
-
-    return call
 
 
 def test_edit_gives_what_the_library_gives(run):
@@ -77,6 +64,13 @@ def test_faces_prints_lines_or_json(run, sample):
             "is missing",
         ),
         (["train", "editor", "--data", "."], "--steps or --minutes"),
+        (["upscale", PHOTO, "--scale", "11"], "scale must be from 1 to 10"),
+        (["upscale", PHOTO, "--detail", "nan"], "detail must be from 0 to 1"),
+        (["upscale", PHOTO, "--reference", "black.png"], "no face in the reference black.png"),
+        (["upscale", PHOTO, MASK], "need a folder"),
+        (["upscale", "black.png", "-o", "black.png"], "black.png exists"),
+        (["prepare", "absent"], "not a folder"),
+        (["prepare", ".", "-o", "."], "holds other files"),
         (["export", "."], "no readable checkpoint"),
     ],
 )
@@ -100,4 +94,5 @@ def test_without_torch_editing_works_and_training_says_what_to_install(tmp_path)
         return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
 
     assert call("edit", PHOTO, "--mask", MASK, "-o", "a.png").returncode == 0
-    assert "pip install '.[train]'" in call("train", "editor", "--data", ".", "-o", "run").stderr
+    for command in ("prepare .", "train editor --data .", "export .", "evaluate editor --data ."):
+        assert "pip install '.[train]'" in call(*command.split(), "-o", "new").stderr

@@ -7,6 +7,7 @@ import re
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 from PIL import Image
@@ -34,6 +35,10 @@ class Server:
             r"http://[\d.]+:(\d+)/", self.process.stdout.readline()
         ).group(0, 1)
         return self
+
+    def status(self):
+        """What Linux says about the process, its memory included."""
+        return Path(f"/proc/{self.process.pid}/status").read_text()
 
     def __exit__(self, *_):
         self.process.kill()

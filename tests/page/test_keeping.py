@@ -138,3 +138,36 @@ def test_a_bad_file_is_named_as_text_and_the_work_stays(editor):
         expect(editor.page.locator("#toast")).to_contain_text(cause)
         assert editor.page.locator("#bold").count() == 0
     assert np.array_equal(editor.pixels(), drawn)
+
+
+def test_enlarge_opens_the_edited_picture_larger_and_keeps_the_old_work(editor):
+    editor.draw("Colour", STROKE)
+    drawn, page = editor.pixels(), editor.page
+    editor.press("Enlarge")
+    page.locator("#enlarge-scale").fill("1.5")
+    expect(page.locator("#enlarge-size")).to_contain_text("768")
+    page.locator("#enlarge-references").set_input_files(fw.SAMPLE / "mask.png")
+    editor.press("Enlarge and open")
+    expect(page.locator("#enlarge-status")).to_have_text("Found no face in the reference")
+    page.locator("#enlarge-references").set_input_files([])
+    editor.press("Enlarge and open")
+    expect(page.locator("#name")).to_have_text("portrait-x1.5.png", timeout=60_000)
+    editor.settle()
+    assert np.array_equal(editor.pixels(), fw.upscale(drawn, 1.5))
+    editor.press("Photos")
+    expect(page.locator("#recent-list li")).to_have_count(2)
+
+
+def test_a_heic_opens_and_exports_without_its_metadata_when_asked(visit, portrait, tmp_path):
+    exif = Image.Exif()
+    exif[ExifTags.Base.Artist] = "Ada"
+    portrait.to_pil().save(
+        tmp_path / "phone.HEIC", exif=exif.tobytes(), enc_params={"preset": "ultrafast"}
+    )
+    editor = visit()
+    editor.open(tmp_path / "phone.HEIC")
+    assert b"Ada" in fw.open(editor.export("Save picture", tmp_path)).metadata.exif
+    editor.press("Export")
+    editor.page.locator("#keep-metadata").uncheck()
+    saved = editor.download(lambda: editor.press("Save picture"), tmp_path)
+    assert (Image.open(saved).format, fw.open(saved).metadata.exif) == ("HEIF", None)

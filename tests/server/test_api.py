@@ -156,3 +156,13 @@ def test_a_busy_port_says_what_to_do():
         pytest.raises(fw.FacewrightError, match=r"in use.*--port"),
     ):
         serve(None, taken.getsockname()[1], False, None, print)
+
+
+def test_upscale_takes_references_and_counts_the_faces(client, sample):
+    small = fw.open(sample.rgb[:256:2, 96:352:2])
+    files = [("photo", small.encoded("PNG")), *[("reference", FILES["photo"])] * 2]
+    answer = client.post("/api/upscale", files=files, data={"scale": 2, "detail": 0.2})
+    assert answer.headers["X-Faces"] == "1"
+    assert np.array_equal(fw.open(answer.content), fw.upscale(small, 2, 0.2, [sample] * 2))
+    answer = client.post("/api/upscale", files=[files[0], ("reference", FILES["mask"])])
+    assert (answer.status_code, answer.json()["detail"]) == (422, "found no face in the reference")

@@ -4,7 +4,8 @@ import sys
 
 import typer
 
-from facewright.cli import photos, serving, training
+from facewright.cli import photos, serving, training, upscaling
+from facewright.cli.progress import tell
 from facewright.errors import FacewrightError
 
 app = typer.Typer(
@@ -17,10 +18,13 @@ for command in (
     serving.serve,
     photos.edit,
     photos.recolor,
+    upscaling.upscale,
     photos.faces,
     photos.render,
+    training.prepare,
     training.train,
     training.export,
+    training.evaluate,
 ):
     app.command()(command)
 
@@ -30,5 +34,5 @@ def main(arguments: list[str] | None = None) -> None:
     try:
         app(arguments, prog_name="facewright")
     except FacewrightError as error:
-        print("facewright:", *str(error).splitlines(), file=sys.stderr)
+        tell(str(error))
         sys.exit(1)

@@ -11,12 +11,15 @@ import facewright as fw
 
 PhotoPath = Annotated[Path, Argument(metavar="PHOTO", help="The photo.", readable=False)]
 Output = Annotated[
-    Path, Option("--output", "-o", help="The result: .png, .jpg, .webp, .avif or .tif.")
+    Path, Option("--output", "-o", help="The result: .png, .jpg, .webp, .avif, .heic or .tif.")
 ]
 Model = Annotated[
     Path | None, Option(help="An editor made by `facewright export`.", readable=False)
 ]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace the output if it exists.")]
+StripMetadata = Annotated[
+    bool, Option("--strip-metadata", help="Leave out EXIF, XMP, DPI and text.")
+]
 
 
 def edit(
@@ -32,10 +35,13 @@ def edit(
     seed: Annotated[int, Option(help="The same seed gives the same result.")] = 0,
     model: Model = None,
     overwrite: Overwrite = False,
+    strip_metadata: StripMetadata = False,
 ) -> None:
     """Repaint the masked part of a photo, following a sketch and colour strokes."""
-    _check_output(output, overwrite)
-    fw.edit(photo, mask, sketch, color, seed, model).save(output, overwrite=overwrite)
+    check_output(output, overwrite)
+    fw.edit(photo, mask, sketch, color, seed, model).save(
+        output, overwrite=overwrite, strip_metadata=strip_metadata
+    )
 
 
 def recolor(
@@ -47,12 +53,15 @@ def recolor(
     output: Output,
     face: Annotated[int, Option(help="Its number in `facewright faces`; 0 is the largest.")] = 0,
     overwrite: Overwrite = False,
+    strip_metadata: StripMetadata = False,
 ) -> None:
     """Change the colour of one part of a face and keep its texture."""
-    _check_output(output, overwrite)
+    check_output(output, overwrite)
     from facewright.editing.recoloring import recolor_part
 
-    recolor_part(fw.open(photo), face, part, to).save(output, overwrite=overwrite)
+    recolor_part(fw.open(photo), face, part, to).save(
+        output, overwrite=overwrite, strip_metadata=strip_metadata
+    )
 
 
 def render(
@@ -60,10 +69,11 @@ def render(
     output: Output,
     model: Model = None,
     overwrite: Overwrite = False,
+    strip_metadata: StripMetadata = False,
 ) -> None:
     """Turn a project into the picture that the editor showed."""
-    _check_output(output, overwrite)
-    fw.render(project, model).save(output, overwrite=overwrite)
+    check_output(output, overwrite)
+    fw.render(project, model).save(output, overwrite=overwrite, strip_metadata=strip_metadata)
 
 
 def faces(
@@ -82,7 +92,8 @@ def faces(
             typer.echo(f"Face {number}: {width} x {height} at ({x}, {y}), score {face.score:.2f}")
 
 
-def _check_output(path: Path, overwrite: bool) -> None:
-    from facewright.photo.writing import check_output  # Loads Pillow, which --help does not need.
+def check_output(path: Path, overwrite: bool) -> None:
+    """Refuse an output that cannot be written, before any work is done."""
+    from facewright.photo import writing  # Loads Pillow, which --help does not need.
 
-    check_output(path, overwrite)
+    writing.check_output(path, overwrite)

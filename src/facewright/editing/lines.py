@@ -1,11 +1,14 @@
 """Sketch lines: finding them in a photo, and thinning them to the one pixel the editor knows."""
 
+from collections.abc import Iterator
+
 import cv2
 import numpy as np
 
 from facewright.arrays import Array
-from facewright.editing.boxes import bounds
+from facewright.face.boxes import bounds
 
+_NEIGHBOURS = ((1, 0), (0, 1), (-1, 0), (0, -1), (1, 1), (-1, 1), (-1, -1), (1, -1))
 # Each neighbour's bit, clockwise from north.
 _BITS = np.array([[128, 1, 2], [64, 0, 4], [32, 16, 8]], np.float32)
 
@@ -59,3 +62,22 @@ def ranked_edges(grey: Array, allowed: Array, numbers: range) -> Array:
     table = np.zeros(count, np.uint8)
     table[ranked] = numbers[: len(ranked)]
     return table[labels]
+
+
+def follow(lines: Array) -> Iterator[Array]:
+    """Walk along one-pixel lines, from their ends where they have any. Yields smooth paths."""
+    around = cv2.boxFilter(lines.view(np.uint8), -1, (3, 3), normalize=False)[lines]
+    pixels = [(x, y) for y, x in np.argwhere(lines)[np.argsort(around, kind="stable")].tolist()]
+    left = set(pixels)
+    for at in pixels:
+        path, step = [], at if at in left else None
+        while step:
+            left.remove(step)
+            path.append(step)
+            x, y = step
+            step = next((p for dx, dy in _NEIGHBOURS if (p := (x + dx, y + dy)) in left), None)
+        if len(path) >= 4:
+            exact = np.array(path, float)
+            padded = np.pad(exact, ((2, 2), (0, 0)), "reflect", reflect_type="odd")
+            smooth = np.lib.stride_tricks.sliding_window_view(padded, 5, axis=0).mean(2)
+            yield np.vstack([smooth[:-1:3], smooth[-1]])

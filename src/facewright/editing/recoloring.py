@@ -2,17 +2,19 @@
 
 import cv2
 import numpy as np
-from PIL import ImageColor
+from PIL import Image, ImageColor, ImageFilter
 
 from facewright.arrays import Array
-from facewright.editing.boxes import Patch, bounds
 from facewright.errors import FacewrightError
 from facewright.face import Photo
+from facewright.face.boxes import Patch, bounds
 from facewright.photo import Source, layers, profiles
 
 Color = str | tuple[int, int, int]
 
 DARKEST, LIGHTEST = 7.0, 94.0  # The lightness (L*) of a target is kept in here, so texture shows.
+MATTE_PIXELS = 150_000  # The edge of a larger part is worked out on a reduced copy.
+TABLE = 33  # Entries along each axis of the colour table.
 
 
 def recolor(photo: Source, mask: Source, color: Color) -> Photo:
@@ -37,18 +39,28 @@ def dye(photo: Photo, where: Array, target: tuple[int, int, int]) -> Patch:
     """What `recolor` changes, for a bool mask that is not empty and an sRGB colour."""
     goal = profiles.from_srgb(np.array([[target]], np.uint8), photo.metadata.icc_profile)[0]
     box = bounds(where, margin=8 + int(0.1 * np.sqrt(np.count_nonzero(where))))
-    pixels, inside = photo.rgb[box].astype(np.float32), where[box]
-    share, own = _matte(pixels, inside)
-    own, share = own[inside], share[inside][:, None]
-    before, dyed = pixels[inside], _dyed(own, goal)
-    # Where skin shows through, the full change would overshoot both colours and glow.
-    changed = np.clip(
-        before + share * (dyed - own), np.minimum(before, dyed), np.maximum(before, dyed)
+    pixels, inside = photo.visible(box), where[box].view(np.uint8)
+    step = int(np.ceil(np.sqrt(np.count_nonzero(inside) / MATTE_PIXELS)))
+    size = (-(-inside.shape[1] // step), -(-inside.shape[0] // step))
+    small, core = (cv2.resize(x, size) for x in (pixels, inside * np.uint8(255)))
+    share, front = _matte(small.astype(np.float32), core >= min(128, core.max()))
+    share, pure, front = (
+        cv2.resize(x, inside.shape[::-1]) for x in (share, share**3, cv2.convertScaleAbs(front))
     )
-    rgb = photo.rgb[box].copy()
-    grey = photo.grey and len(set(target)) == 1
-    rgb[inside] = np.clip(changed.mean(1, keepdims=True) if grey else changed, 0, 255) + 0.5
-    return Patch(box, rgb, grey)
+    own = cv2.blendLinear(pixels, front, pure, 1 - pure)
+    some = np.unravel_index(
+        (found := np.flatnonzero(inside))[:: len(found) // 20_000 + 1], inside.shape
+    )
+    dyed = np.asarray(Image.fromarray(own).filter(_table(own[some], goal)))
+    # That is pixels + share * (dyed - own), which has no room for a sign in eight bits.
+    added, taken = (cv2.blendLinear(x, np.zeros_like(x), share, 1 - share) for x in (dyed, own))
+    changed = cv2.subtract(cv2.add(pixels, added, dtype=cv2.CV_16S), taken, dtype=cv2.CV_8U)
+    # Where skin shows through, the full change would overshoot both colours and glow.
+    changed = cv2.min(cv2.max(changed, cv2.min(pixels, dyed)), cv2.max(pixels, dyed))
+    grey = photo.colorless and len(set(target)) == 1
+    if grey:
+        changed = cv2.cvtColor(cv2.cvtColor(changed, cv2.COLOR_RGB2GRAY), cv2.COLOR_GRAY2RGB)
+    return Patch(box, cv2.copyTo(changed, inside, photo.rgb[box].copy()), grey and photo.grey)
 
 
 def parse_color(color: Color) -> tuple[int, int, int]:
@@ -64,7 +76,7 @@ def parse_color(color: Color) -> tuple[int, int, int]:
 
 
 def _matte(pixels: Array, inside: Array) -> tuple[Array, Array]:
-    """How much of each pixel is the part (0..1), and the part's own colour there.
+    """How much of each pixel is the part (0..1), and the part's own colour nearby.
 
     Near the edge a pixel mixes the part with what lies behind it, as wisps of hair do. Its share
     is its place on the line between the nearby colours deep inside and outside the mask.
@@ -83,7 +95,7 @@ def _matte(pixels: Array, inside: Array) -> tuple[Array, Array]:
         depth / (1.4 * band), 0, 1
     )
     share = edge + (1 - edge) * np.clip(depth / band - 0.7, 0, 1)
-    return share, front + (pixels - front) * (share**3)[..., None]
+    return share.astype(np.float32), front
 
 
 def _nearby_mean(pixels: Array, where: Array, radius: float) -> Array:
@@ -94,12 +106,12 @@ def _nearby_mean(pixels: Array, where: Array, radius: float) -> Array:
     return (total + 1e-3 * overall) / (count[..., None] + 1e-3)
 
 
-def _dyed(pixels: Array, target: Array) -> Array:
-    """RGB `pixels` (N, 3) in 0..255, with their median moved to `target` (1, 3)."""
-    lab = _to_lab(pixels)
+def _table(pixels: Array, target: Array) -> ImageFilter.Color3DLUT:
+    """A colour table that moves the median of RGB `pixels` (N, 3) to `target` (1, 3)."""
+    grid = np.indices((TABLE,) * 3).reshape(3, -1)[::-1].T * (255 / (TABLE - 1))
+    lab, some = _to_lab(np.vstack([grid, pixels])), slice(len(grid), None)
     goal = _to_lab(target)[0]
     aim = float(np.clip(goal[0], DARKEST, LIGHTEST))
-    some = slice(None, None, len(lab) // 20_000 + 1)
     middle = np.median(lab[some], axis=0)
     # Dark hair holds its texture in few levels. Lightening stretches them, its shadows most.
     ratio = (aim + 4) / (middle[0] + 4)
@@ -114,7 +126,9 @@ def _dyed(pixels: Array, target: Array) -> Array:
     # Darkened yellow looks olive, where blond hair in shadow is brown.
     chroma[:, 0] -= 0.4 * np.minimum(shade, 0) * max(0, goal[2] - abs(goal[1]))
     dyed = np.column_stack([aim + room * shade, chroma]).astype(np.float32)
-    return 255 * cv2.cvtColor(dyed[None], cv2.COLOR_Lab2RGB)[0]
+    return ImageFilter.Color3DLUT(
+        TABLE, cv2.cvtColor(dyed[None], cv2.COLOR_Lab2RGB)[0, : len(grid)]
+    )
 
 
 def _to_lab(pixels: Array) -> Array:

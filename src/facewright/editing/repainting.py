@@ -9,12 +9,13 @@ import numpy as np
 from facewright import models
 from facewright.arrays import Array
 from facewright.editing import inputs, windows
-from facewright.editing.boxes import Box, Patch, bounds, corner, moved, union
 from facewright.editing.lines import thin
 from facewright.editing.strands import add_strands
 from facewright.errors import FacewrightError
 from facewright.face import Photo, align
+from facewright.face.boxes import Box, Patch, bounds, corner, moved, union
 from facewright.photo import Source, layers, profiles
+from facewright.upscaling import grain
 
 
 def edit(
@@ -52,9 +53,10 @@ class Layers:
 
 def repaint(photo: Photo, drawn: Layers, seed: int, model: models.ModelFile | None) -> Patch:
     """What `edit` changes. Its cost follows the hole's size, not the photo's."""
-    planned = list(windows.plan(drawn.hole, windows.face_frames(photo, drawn.hole, drawn.lines)))
+    frames = windows.face_frames(photo, drawn.hole, drawn.lines)
+    planned = list(windows.plan(drawn.hole, frames, "network" in models.labels("editor", model)))
     box = union(*(window.box for window in planned))
-    grey = photo.grey
+    grey = photo.colorless
     if grey and drawn.paint is not None:
         paint = drawn.paint[box]
         grey = not np.ptp(paint[drawn.hole[box] & (paint[..., 3] > 0), :3], axis=1).any()
@@ -63,8 +65,12 @@ def repaint(photo: Photo, drawn: Layers, seed: int, model: models.ModelFile | No
         stacked = canvas.layers(window, rng)
         grid = inputs.position_grid(window.to_frame, stacked.shape)
         output, hair = models.run("editor", model, layers=stacked[None], grid=grid[None])
-        canvas.paste(window, _finished(output[0], hair[0], stacked, rng), grey)
-    return Patch(box, canvas.rgb[moved(box, -canvas.origin)].copy(), grey)
+        hole = cv2.extractChannel(stacked, inputs.MASK.start)
+        picture = _finished(output[0], hair[0], stacked, hole, rng)
+        canvas.paste(window, picture, hole, grey, rng)
+    made = canvas.rgb[moved(box, -canvas.origin)]
+    rgb = cv2.copyTo(made, drawn.hole[box].view(np.uint8), photo.rgb[box].copy())
+    return Patch(box, rgb, grey and photo.grey)
 
 
 class Canvas:
@@ -74,7 +80,7 @@ class Canvas:
         self.photo, self.drawn = photo, drawn
         area = union(*(self._seen_by(window) for window in planned))
         self.origin = corner(area)
-        self.rgb, self.hole = photo.rgb[area].copy(), drawn.hole[area].copy()
+        self.rgb, self.hole = photo.visible(area).copy(), drawn.hole[area].copy()
 
     def _seen_by(self, window: windows.Window) -> Box:
         return union(
@@ -102,13 +108,22 @@ class Canvas:
         mask = view(hole.astype(np.float32)) > 0
         return inputs.stack_layers(view(self.rgb[local]), mask, sketch, color, rng)
 
-    def paste(self, window: windows.Window, picture: Array, grey: bool) -> None:
-        """Copy the window's piece from its finished `picture` into the canvas."""
+    def paste(
+        self,
+        window: windows.Window,
+        picture: Array,
+        hole: Array,
+        grey: bool,
+        rng: np.random.Generator,
+    ) -> None:
+        """Copy the window's piece from its finished picture into the canvas."""
         back = align.shift(*-corner(window.box)) @ np.linalg.inv(window.from_photo)
         pixels = align.warp(picture, back, window.piece.shape[::-1], cv2.INTER_CUBIC)
+        local = moved(window.box, -self.origin)
+        view = grain.View(picture, hole, window.from_photo @ align.shift(*self.origin))
+        pixels = grain.with_grain(pixels, corner(local), self.rgb, view, rng)
         if grey:
             pixels = cv2.cvtColor(cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY), cv2.COLOR_GRAY2RGB)
-        local = moved(window.box, -self.origin)
         self.rgb[local] = cv2.copyTo(pixels, window.piece.view(np.uint8), self.rgb[local].copy())
         self.hole[local] &= ~window.piece
 
@@ -138,12 +153,14 @@ def _without_fringe(strokes: Array) -> Array:
     return strokes
 
 
-def _finished(output: Array, hair: Array, stacked: Array, rng: np.random.Generator) -> Array:
+def _finished(
+    output: Array, hair: Array, stacked: Array, hole: Array, rng: np.random.Generator
+) -> Array:
     """The network's (3, H, W) output in the hole and the photo around it, as uint8 RGB."""
-    channels = cv2.split(stacked)
-    hole, sketch = channels[inputs.MASK.start], channels[inputs.SKETCH.start]
     made = cv2.merge(
         [cv2.convertScaleAbs(np.maximum(plane, -1), None, 127.5, 127.5) for plane in output]
     )
-    picture = cv2.copyTo(made, hole, cv2.merge(channels[inputs.PHOTO]))
+    around, sketch = np.empty_like(made), np.empty_like(hole)
+    cv2.mixChannels([stacked], [around, sketch], [0, 0, 1, 1, 2, 2, inputs.SKETCH.start, 3])
+    picture = cv2.copyTo(made, hole, around)
     return add_strands(picture, hair, hole, sketch, rng)

@@ -7,9 +7,9 @@ import cv2
 import numpy as np
 
 from facewright.arrays import Array
-from facewright.editing.boxes import Patch, around, corner, is_empty
 from facewright.errors import FacewrightError
 from facewright.face import Photo, align
+from facewright.face.boxes import Patch, around, corner, is_empty
 from facewright.face.contours import CONTOURS
 from facewright.photo import Source
 
@@ -171,7 +171,7 @@ def warp(photo: Photo, pushes: list[Push]) -> Patch | None:
     field[..., 0] += np.arange(x, x + size[0], dtype=np.float32)
     field[..., 1] += np.arange(y, y + size[1], dtype=np.float32)[:, None]
     rgb = cv2.remap(
-        photo.rgb[read],
+        photo.visible(read),
         field[..., 0],
         field[..., 1],
         cv2.INTER_CUBIC,

@@ -1,20 +1,17 @@
 """Sketching what is already in the photo, so that people change a few lines and keep the rest."""
 
-from collections.abc import Iterator
-
 import cv2
 import numpy as np
 
 from facewright.arrays import Array
 from facewright.editing import windows
-from facewright.editing.boxes import corner
-from facewright.editing.lines import equalized, ranked_edges, thin
+from facewright.editing.lines import equalized, follow, ranked_edges, thin
 from facewright.face import Photo, align
+from facewright.face.boxes import corner
 from facewright.face.contours import fill, outline
 from facewright.photo import Source, layers
 
 PIXELS_PER_EDGE = 3500  # Of a hole, in the window. More lines than this are hard to work with.
-_NEIGHBOURS = ((1, 0), (0, 1), (-1, 0), (0, -1), (1, 1), (-1, 1), (-1, -1), (1, -1))
 
 
 def trace(photo: Source, mask: Source) -> Array:
@@ -42,7 +39,7 @@ def trace_paths(photo: Photo, hole: Array) -> list[Array]:
         count = min(200, 1 + int(inside.sum()) // PIXELS_PER_EDGE)
         edges = ranked_edges(grey, inside & (taken == 0), range(1, count + 1))
         back = np.linalg.inv(window.from_photo)
-        paths += [align.apply(back, path) for path in _follow(thin(((lines | edges) > 0) & inside))]
+        paths += [align.apply(back, path) for path in follow(thin(((lines | edges) > 0) & inside))]
     return paths
 
 
@@ -66,22 +63,3 @@ def _draw_features(points: Array, lines: Array, taken: Array) -> None:
         cv2.polylines(canvas, [whole(name) for name in features], True, 1, width)
         cv2.polylines(canvas, strokes, False, 1, width)
     taken |= fill(points, lines.shape, *features)
-
-
-def _follow(lines: Array) -> Iterator[Array]:
-    """Walk along one-pixel lines, from their ends where they have any."""
-    around = cv2.boxFilter(lines.view(np.uint8), -1, (3, 3), normalize=False)[lines]
-    pixels = [(x, y) for y, x in np.argwhere(lines)[np.argsort(around, kind="stable")].tolist()]
-    left = set(pixels)
-    for at in pixels:
-        path, step = [], at if at in left else None
-        while step:
-            left.remove(step)
-            path.append(step)
-            x, y = step
-            step = next((p for dx, dy in _NEIGHBOURS if (p := (x + dx, y + dy)) in left), None)
-        if len(path) >= 4:
-            exact = np.array(path, float)
-            padded = np.pad(exact, ((2, 2), (0, 0)), "reflect", reflect_type="odd")
-            smooth = np.lib.stride_tricks.sliding_window_view(padded, 5, axis=0).mean(2)
-            yield np.vstack([smooth[:-1:3], smooth[-1]])

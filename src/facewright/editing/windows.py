@@ -7,13 +7,14 @@ import cv2
 import numpy as np
 
 from facewright.arrays import Array
-from facewright.editing.boxes import Box, bounds, corner, is_empty, moved, overlap
 from facewright.editing.inputs import SIZE_STEP
 from facewright.face import Photo, align
+from facewright.face.boxes import Box, bounds, corner, is_empty, moved, overlap
 
 REACH = 1.25  # A face takes the mask out to this many half-widths of its frame.
 CONTEXT = 48  # Window pixels seen around a piece.
 SMALLEST = 192
+ROOMY_STEP = 128
 TILE = 512  # Away from faces, pieces are at most this wide in the window,
 THICKEST = 80  # and no pixel lies deeper than this in the hole, unless the piece fits one tile.
 
@@ -57,8 +58,11 @@ def _traces(sketch: Array, to_frame: Array, contours: dict[str, Array]) -> bool:
     return bool(np.mean(distance[y, x] < 10) > 0.7)
 
 
-def plan(mask: Array, frames: list[Array]) -> Iterator[Window]:
-    """Windows whose pieces cover `mask` exactly once: first the faces, then what is left."""
+def plan(mask: Array, frames: list[Array], roomy: bool = False) -> Iterator[Window]:
+    """Windows whose pieces cover `mask` exactly once: first the faces, then what is left.
+
+    `roomy` ones, for the paper's networks, hold all of a face's frame.
+    """
     whole, left = bounds(mask), np.zeros(mask.shape, bool)
     left[whole] = mask[whole]
     spans = [overlap(whole, _surroundings(frame, mask.shape)) for frame in frames]
@@ -73,12 +77,12 @@ def plan(mask: Array, frames: list[Array]) -> Iterator[Window]:
                 piece &= own <= _frame_distance(other, box)
         if piece.any():
             left[box] &= ~piece
-            yield _window(box, piece, _snapped(frame), frame, mask.shape)
+            yield _window(box, piece, _snapped(frame), frame, mask.shape, roomy)
     if left[whole].any():
-        yield from _faceless(left)
+        yield from _faceless(left, roomy)
 
 
-def _faceless(mask: Array) -> Iterator[Window]:
+def _faceless(mask: Array, roomy: bool) -> Iterator[Window]:
     """Crops around each cluster of strokes. A long, thin one is tiled rather than shrunk."""
     whole = bounds(mask)
     near = cv2.dilate(mask[whole].view(np.uint8), np.ones((CONTEXT + 1,) * 2, np.uint8))
@@ -96,11 +100,11 @@ def _faceless(mask: Array) -> Iterator[Window]:
                 tile = (slice(top, min(height, top + step)), slice(start, min(width, start + step)))
                 if cluster[tile].any():
                     box = moved(tile, corner(whole) + corner(inner))
-                    yield _window(box, cluster[tile], align.zoom(scale), None, mask.shape)
+                    yield _window(box, cluster[tile], align.zoom(scale), None, mask.shape, roomy)
 
 
 def _window(
-    box: Box, piece: Array, view: Array, frame: Array | None, shape: tuple[int, ...]
+    box: Box, piece: Array, view: Array, frame: Array | None, shape: tuple[int, ...], roomy: bool
 ) -> Window:
     """The window around `piece` as seen through `view`, kept inside the photo where it fits."""
     tight = bounds(piece)
@@ -111,8 +115,14 @@ def _window(
     edges = align.apply(view, corners) + 0.5
     first, last = np.floor(edges.min(0) + 1e-6), np.ceil(edges.max(0) - 1e-6)
     pad = CONTEXT + align.scale_of(view)
-    low, high = np.maximum(seen.min(0) - pad, first), np.minimum(seen.max(0) + pad, last)
-    size = np.ceil(np.maximum(high - low, SMALLEST) / SIZE_STEP) * SIZE_STEP
+    low, high = seen.min(0) - pad, seen.max(0) + pad
+    if roomy and frame is not None:
+        middle = align.apply(view @ np.linalg.inv(frame), np.full(2, (align.FRAME - 1) / 2))
+        low = np.minimum(seen.min(0), np.rint(middle - align.FRAME / 2))
+        high = np.maximum(seen.max(0) + 1, np.rint(middle - align.FRAME / 2) + align.FRAME)
+    low, high = np.maximum(low, first), np.minimum(high, last)
+    smallest, step = (align.FRAME, ROOMY_STEP) if roomy else (SMALLEST, SIZE_STEP)
+    size = np.ceil(np.maximum(high - low, smallest) / step) * step
     start = np.maximum(np.minimum(np.rint((low + high - size) / 2), last - size), first)
     from_photo = align.shift(*-start) @ view
     to_frame = None if frame is None else frame @ np.linalg.inv(from_photo)

@@ -10,15 +10,12 @@ from dataclasses import dataclass
 from typing import BinaryIO
 
 import numpy as np
-from PIL import Image
 from pydantic import ValidationError
 
 from facewright.errors import FacewrightError
 from facewright.face import Photo
 from facewright.models import ModelFile
-from facewright.photo.metadata import Metadata
 from facewright.photo.reading import name_of
-from facewright.photo.writing import encode
 from facewright.projects.steps import Paint, Step, Steps, Strict
 from facewright.projects.strokes import draw_layers
 from facewright.projects.workspace import Workspace
@@ -95,8 +92,9 @@ def zipped_layers(workspace: Workspace, steps: Sequence[Step]) -> bytes:
     photo = workspace.photo(steps[:index])
     drawn = draw_layers(step.strokes, photo.size)
     layers = {
-        "mask.png": drawn.hole,
-        "sketch.png": np.ones_like(drawn.hole) if drawn.lines is None else ~drawn.lines,
+        "mask.png": drawn.hole * np.uint8(255),
+        "sketch.png": ~(np.zeros_like(drawn.hole) if drawn.lines is None else drawn.lines)
+        * np.uint8(255),
         "color.png": np.zeros((*drawn.hole.shape, 4), np.uint8)
         if drawn.paint is None
         else drawn.paint,
@@ -104,8 +102,8 @@ def zipped_layers(workspace: Workspace, steps: Sequence[Step]) -> bytes:
     options = f"--mask mask.png --sketch sketch.png --color color.png --seed {step.seed}"
     return _zipped(
         {
-            "photo.png": encode(photo.to_pil(), photo.metadata, "PNG"),
-            **{name: encode(Image.fromarray(x), Metadata(), "PNG") for name, x in layers.items()},
+            "photo.png": photo.encoded("PNG"),
+            **{name: Photo.open(x).encoded("PNG") for name, x in layers.items()},
             "command.txt": f"facewright edit photo.png {options} -o result.png\n".encode(),
         }
     )

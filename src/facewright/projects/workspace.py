@@ -1,48 +1,20 @@
 """Rendering a photo's steps, and remembering enough that the next change costs only itself."""
 
 import hashlib
-from collections import OrderedDict
-from collections.abc import Callable, Sequence
-from typing import Generic, TypeVar
+from collections.abc import Sequence
 
 import numpy as np
 
 from facewright.arrays import Array
-from facewright.editing import boxes, reshaping
-from facewright.editing.boxes import Box, Patch
+from facewright.editing import reshaping
 from facewright.editing.recoloring import dye, parse_color
 from facewright.editing.repainting import repaint
-from facewright.face import Photo
+from facewright.face import Photo, boxes
+from facewright.face.boxes import Box, Patch
 from facewright.models import ModelFile
+from facewright.projects.recent import Recent
 from facewright.projects.steps import Paint, Recolor, Reshape, Step
 from facewright.projects.strokes import draw_layers, fill_outlines
-
-Value = TypeVar("Value")
-
-
-class Recent(Generic[Value]):
-    """Keeps the values used last, up to a count and a total weight. The latest always stays."""
-
-    def __init__(self, count: int, weight: int, weigh: Callable[[Value], int]) -> None:
-        self._count, self._weight, self._weigh = count, weight, weigh
-        self._values: OrderedDict[str, Value] = OrderedDict()
-
-    def get(self, key: str) -> Value | None:
-        if key in self._values:
-            self._values.move_to_end(key)
-        return self._values.get(key)
-
-    def put(self, key: str, value: Value) -> None:
-        self._values[key] = value
-        self._values.move_to_end(key)
-        while len(self._values) > 1 and (
-            len(self._values) > self._count
-            or sum(map(self._weigh, self._values.values())) > self._weight
-        ):
-            self._values.popitem(last=False)
-
-    def drop(self, key: str) -> None:
-        self._values.pop(key, None)
 
 
 def keys_of(steps: Sequence[Step]) -> list[str]:
@@ -70,17 +42,20 @@ class Workspace:
 
     def photo(self, steps: Sequence[Step]) -> Photo:
         """The whole picture after `steps`."""
-        keys = keys_of(steps)
+        return self._photo(steps, keys_of(steps))
+
+    def _photo(self, steps: Sequence[Step], keys: list[str]) -> Photo:
+        """`keys` may run on past `steps`."""
         done, photo = 0, self.original
         for index in range(len(steps), 0, -1):
             if kept := self._photos.get(keys[index]):
                 done, photo = index, kept
                 break
-        for step, key in zip(steps[done:], keys[done + 1 :], strict=True):
+        for step, key in zip(steps[done:], keys[done + 1 :], strict=False):
             patch = self._patch(photo, step, key)
             photo = patch.on(photo) if patch else photo
         if steps:
-            self._photos.put(keys[-1], photo)
+            self._photos.put(keys[len(steps)], photo)
         return photo
 
     @property
@@ -98,19 +73,19 @@ class Workspace:
                 after[key] = before[key]
             else:
                 patch = self._patches.get(key) or self._patch(
-                    self.photo(steps[:index]), steps[index], key
+                    self._photo(steps[:index], keys), steps[index], key
                 )
                 after[key] = patch.box if patch else None
         dirty = [box for key in before.keys() ^ after.keys() if (box := (before | after)[key])]
-        changed = self._crop(steps, keys[-1], boxes.union(*dirty)) if dirty else None
+        changed = self._crop(steps, keys, boxes.union(*dirty)) if dirty else None
         self._shown = after
         return changed
 
-    def _crop(self, steps: Sequence[Step], key: str, box: Box) -> Patch:
+    def _crop(self, steps: Sequence[Step], keys: list[str], box: Box) -> Patch:
         """One box of the picture after `steps`, without a copy of the whole for the last step."""
-        base = self.photo(steps[:-1])
+        base = self._photo(steps[:-1], keys)
         rgb = base.rgb[box].copy()
-        last = self._patch(base, steps[-1], key) if steps else None
+        last = self._patch(base, steps[-1], keys[-1]) if steps else None
         if last and not boxes.is_empty(shared := boxes.overlap(box, last.box)):
             rgb[boxes.moved(shared, -boxes.corner(box))] = last.rgb[
                 boxes.moved(shared, -boxes.corner(last.box))
@@ -124,10 +99,10 @@ class Workspace:
 
     def _compute(self, photo: Photo, step: Step) -> Patch | None:
         if isinstance(step, Paint):
-            drawn = draw_layers(step.strokes, photo.size)
+            drawn = draw_layers(step.strokes, photo.size) if step.strokes else None
             return (
                 repaint(photo, drawn, step.seed, self._model)
-                if step.strokes and drawn.hole.any()
+                if drawn and drawn.hole.any()
                 else None
             )
         if isinstance(step, Recolor):

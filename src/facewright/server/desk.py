@@ -11,15 +11,16 @@ from fastapi import Depends, HTTPException, Request, Response
 
 from facewright.face import Photo
 from facewright.models import ModelFile
-from facewright.photo.writing import SUFFIXES, encode
-from facewright.projects.workspace import Recent, Workspace
+from facewright.photo.writing import SUFFIXES
+from facewright.projects.recent import Recent
+from facewright.projects.workspace import Workspace
 
 MAX_OPEN_PHOTOS = 16
 MAX_OPEN_PIXELS = 200_000_000
 WORKERS = 3
 
 Result = TypeVar("Result")
-Format = Literal["png", "jpeg", "webp", "avif", "tiff"]
+Format = Literal["png", "jpeg", "webp", "avif", "tiff", "heic"]
 
 
 @dataclass
@@ -73,7 +74,7 @@ async def _desk(request: Request) -> Desk:
 TheDesk = Annotated[Desk, Depends(_desk)]
 
 
-def picture_response(photo: Photo, file_format: Format) -> Response:
-    """The photo as a file, with its metadata."""
-    data = encode(photo.to_pil(), photo.metadata, SUFFIXES[f".{file_format}"])
+def picture_response(photo: Photo, file_format: Format, strip_metadata: bool = False) -> Response:
+    """The photo as a file."""
+    data = photo.encoded(SUFFIXES[f".{file_format}"], strip_metadata)
     return Response(data, media_type=f"image/{file_format}")

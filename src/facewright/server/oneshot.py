@@ -11,10 +11,12 @@ from facewright.errors import FacewrightError
 from facewright.face import Photo
 from facewright.projects.steps import Moves
 from facewright.server.desk import Format, TheDesk, picture_response
+from facewright.upscaling import Upscaling
 
 router = APIRouter(prefix="/api", tags=["scripts"])
 
 FormatField = Annotated[Format, Form()]
+Flag = Annotated[bool, Form()]
 Whole = Annotated[int, Form()]
 Amount = Annotated[float, Form()]
 PICTURE: dict[str, Any] = {
@@ -32,13 +34,14 @@ async def edit(
     color: UploadFile | None = None,
     seed: Whole = 0,
     format: FormatField = "png",
+    strip_metadata: Flag = False,
 ) -> Response:
     """Repaint the masked part of a photo, following a sketch and colour strokes."""
 
     def work() -> Response:
         lines, paint = (hint.file.read() if hint else None for hint in (sketch, color))
         result = editing.edit(photo.file.read(), mask.file.read(), lines, paint, seed, desk.model)
-        return picture_response(result, format)
+        return picture_response(result, format, strip_metadata)
 
     return await desk.run(work)
 
@@ -52,6 +55,7 @@ async def recolor(
     part: Annotated[str | None, Form()] = None,
     face: Whole = 0,
     format: FormatField = "png",
+    strip_metadata: Flag = False,
 ) -> Response:
     """Change the colour under a mask, or of a named part, and keep the texture."""
 
@@ -62,7 +66,7 @@ async def recolor(
             result = recolor_part(Photo.open(photo.file.read()), face, part, color)
         else:
             raise FacewrightError("give either a mask or a part")
-        return picture_response(result, format)
+        return picture_response(result, format, strip_metadata)
 
     return await desk.run(work)
 
@@ -78,6 +82,7 @@ async def reshape(
     moves: Annotated[str, Form(description="JSON: [[[x, y], [x, y]], ...]")] = "[]",
     face: Whole = 0,
     format: FormatField = "png",
+    strip_metadata: Flag = False,
 ) -> Response:
     """Warp a face by amounts from -1 to 1, and by dragging points."""
     try:
@@ -95,7 +100,29 @@ async def reshape(
             moves=drags,
             face=face,
         )
-        return picture_response(result, format)
+        return picture_response(result, format, strip_metadata)
+
+    return await desk.run(work)
+
+
+@router.post("/upscale", **PICTURE)
+async def upscale(
+    desk: TheDesk,
+    photo: UploadFile,
+    reference: list[UploadFile] | None = None,
+    scale: Amount = 4,
+    detail: Amount = 0.5,
+    format: FormatField = "png",
+    strip_metadata: Flag = False,
+) -> Response:
+    """Enlarge a photo. The header `X-Faces` says how many faces were found in it."""
+
+    def work() -> Response:
+        upscaling = Upscaling.of(scale, detail, [one.file.read() for one in reference or ()], None)
+        opened = upscaling.open(photo.file.read())
+        response = picture_response(upscaling.enlarge(opened), format, strip_metadata)
+        response.headers["X-Faces"] = str(len(opened.faces))
+        return response
 
     return await desk.run(work)
 
@@ -112,10 +139,14 @@ async def trace(desk: TheDesk, photo: UploadFile, mask: UploadFile) -> Response:
 
 
 @router.post("/render", **PICTURE)
-async def render(desk: TheDesk, project: UploadFile, format: FormatField = "png") -> Response:
+async def render(
+    desk: TheDesk, project: UploadFile, format: FormatField = "png", strip_metadata: Flag = False
+) -> Response:
     """The picture that a saved project shows."""
     return await desk.run(
-        lambda: picture_response(projects.render(project.file.read(), desk.model), format)
+        lambda: picture_response(
+            projects.render(project.file.read(), desk.model), format, strip_metadata
+        )
     )
 
 

@@ -26,8 +26,8 @@ def serve(
     """Serve until interrupted. `file` is a photo or project to open; port 0 takes any free one."""
     start = None if file is None else (file.name, _read(file))
     # A bad model is reported now, and the first stroke does not wait for a good one to load.
-    blank = np.zeros((1, 64, 64, inputs.CHANNELS), np.uint8)
-    models.run("editor", model, layers=blank, grid=inputs.position_grid(None, (64, 64))[None])
+    blank = np.zeros((1, 128, 128, inputs.CHANNELS), np.uint8)
+    models.run("editor", model, layers=blank, grid=inputs.position_grid(None, (128, 128))[None])
     try:
         listener = socket.create_server((HOST, port))
     except OSError as error:

@@ -11,11 +11,11 @@ from fastapi import APIRouter, Response, UploadFile
 from fastapi.responses import JSONResponse
 from PIL import Image
 
-from facewright.editing.boxes import Patch, corner
 from facewright.editing.reshaping import HANDLES
 from facewright.editing.tracing import trace_paths
 from facewright.errors import FacewrightError
 from facewright.face import PARTS, Photo, align
+from facewright.face.boxes import Patch, corner
 from facewright.photo import profiles
 from facewright.projects.archive import Project, zipped_layers
 from facewright.projects.steps import Paint, Reshape, Step, Steps, Strict
@@ -165,10 +165,15 @@ async def trace(desk: TheDesk, photo_id: str, state: State) -> Response:
 
 
 @router.post("/photos/{photo_id}/export")
-async def export(desk: TheDesk, photo_id: str, state: State, format: Format = "png") -> Response:
-    """The picture at full size, with the photo's metadata."""
+async def export(
+    desk: TheDesk, photo_id: str, state: State, format: Format = "png", strip_metadata: bool = False
+) -> Response:
+    """The picture at full size."""
     return await desk.run_on(
-        photo_id, lambda opened: picture_response(opened.workspace.photo(state.steps), format)
+        photo_id,
+        lambda opened: picture_response(
+            opened.workspace.photo(state.steps), format, strip_metadata
+        ),
     )
 
 

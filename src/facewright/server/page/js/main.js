@@ -3,6 +3,7 @@
 import { setUpBrushes } from "./brushes.js";
 import { setUpCompare } from "./compare.js";
 import { toast } from "./dom.js";
+import { setUpEnlarging } from "./enlarging.js";
 import { setUpExporting } from "./exporting.js";
 import { setUpFaces } from "./faces.js";
 import { setUpKeys } from "./keys.js";
@@ -33,6 +34,7 @@ setUpReshape();
 setUpCompare();
 setUpPointer();
 setUpExporting();
+setUpEnlarging();
 setUpKeys();
 setTool("mask");
 setUpOpening();

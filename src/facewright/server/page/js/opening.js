@@ -14,7 +14,7 @@ let queue = Promise.resolve();
 /** Files open in the order asked for. A bad one leaves what is open as it was.
  * @param {File} file @param {Work} [work] Its history, if it was edited before.
  * @param {string} [key] What to store it under. */
-function open(file, work, key = work?.key ?? crypto.randomUUID()) {
+export function open(file, work, key = work?.key ?? crypto.randomUUID()) {
   queue = queue.then(async () => {
     document.body.style.cursor = "progress";
     try {

@@ -1,0 +1,114 @@
+"""Giving a repainted area the grain of the photo around it, which supplies the exemplars.
+
+Patches are matched in the editor's window, and their fine detail is taken from the photo itself,
+so a face far larger than the window gets pores and noise at its own resolution.
+"""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from facewright.arrays import Array
+from facewright.face import align
+from facewright.upscaling import structure
+
+MOST_EXEMPLARS = 96
+SHORTLIST = 6  # The closest in colour are ranked by eq. 1, and one of the better half is taken.
+LOUDEST = 1.6  # Times the exemplars' median. What is stronger is an edge or a mark, not grain.
+
+
+@dataclass(frozen=True)
+class View:
+    """A finished window: uint8 RGB, where it was erased, and the transform to it from the photo."""
+
+    picture: Array
+    hole: Array
+    from_photo: Array
+
+
+def with_grain(
+    pixels: Array, origin: Array, photo: Array, view: View, rng: np.random.Generator
+) -> Array:
+    """Uint8 RGB `pixels`, which will go at `origin` (x, y) of `photo`, with the grain they lack."""
+    side = max(6, round(structure.PATCH / align.scale_of(view.from_photo)))
+    sources = _exemplars(view, side, photo.shape, rng)
+    if len(sources) < SHORTLIST:
+        return pixels
+    blocks = sliding_window_view(photo[..., 1], (side, side))[sources[:, 1], sources[:, 0]]
+    grain = _fine(blocks)
+    levels = _level(grain)
+    limit = LOUDEST * float(np.median(levels))
+    grain = np.clip(grain, -3 * limit, 3 * limit)
+    grain /= _level(grain)[:, None, None] + 0.01
+
+    height, width = pixels.shape[:2]
+    rows, columns = -(-height // side), -(-width // side)
+    cells = np.dstack(np.meshgrid(np.arange(columns), np.arange(rows))).reshape(-1, 2) * side
+    chosen, typical = _match(view, cells + origin + side / 2, sources + side / 2, levels, rng)
+    own = cv2.copyMakeBorder(
+        pixels[..., 1], 0, -height % side, 0, -width % side, cv2.BORDER_REFLECT
+    )
+    has = _level(
+        _fine(own.reshape(rows, side, columns, side).swapaxes(1, 2).reshape(-1, side, side))
+    )
+    lacks = np.sqrt(np.maximum(0, np.minimum(typical, limit) ** 2 - has**2))
+    gain = cv2.resize(cv2.blur(lacks.reshape(rows, columns), (2, 2)), own.shape[::-1])
+    # Each use of a block starts at another place in it and wraps round, so no pattern repeats.
+    rolled = sliding_window_view(np.tile(grain, (1, 2, 2)), (side, side), axis=(1, 2))
+    mosaic = (
+        rolled[chosen, *rng.integers(side, size=(2, len(chosen)))]
+        .reshape(rows, columns, side, side)
+        .swapaxes(1, 2)
+        .reshape(own.shape)
+    )
+    result = pixels.copy()
+    structure.brighten(result, (mosaic * gain)[:height, :width])
+    return result
+
+
+def _exemplars(view: View, side: int, shape: tuple[int, ...], rng: np.random.Generator) -> Array:
+    """Top left corners (N, 2) of blocks of the photo that lie clear of the hole, and near it."""
+    away = cv2.distanceTransform(255 - view.hole[::4, ::4], cv2.DIST_L2, 3) * 4
+    spots = np.argwhere(
+        (away > max(structure.PATCH, side * align.scale_of(view.from_photo)) + 3) & (away < 48)
+    )
+    spots = rng.permutation(spots)[:MOST_EXEMPLARS, ::-1] * 4
+    corners = np.rint(align.apply(np.linalg.inv(view.from_photo), spots) - side / 2).astype(int)
+    return corners[((corners >= 0) & (corners + side <= np.array(shape[1::-1]))).all(1)]
+
+
+def _match(
+    view: View, targets: Array, sources: Array, levels: Array, rng: np.random.Generator
+) -> tuple[Array, Array]:
+    """For each of the photo's points `targets`: an exemplar, and the usual level of grain there."""
+    smooth = cv2.blur(view.picture, (3, 3))
+    limit = np.array(smooth.shape[1::-1]) - structure.PATCH
+    corners = [
+        np.clip(align.apply(view.from_photo, x) - 4, 0, limit).astype(int)
+        for x in (targets, sources)
+    ]
+    wanted, given = (smooth[y + 4, x + 4].astype(np.float32) for x, y in (c.T for c in corners))
+    listed = cv2.batchDistance(wanted, given, -1, normType=cv2.NORM_L1, K=SHORTLIST)[1].astype(
+        np.intp
+    )
+    patches, deep = (structure.cut(structure.brightness(smooth), c) for c in corners)
+    order = structure.nearest(patches, deep[listed])
+    rows = np.arange(len(listed))
+    chosen = listed[rows, order[rows, rng.integers(SHORTLIST // 2, size=len(rows))]]
+    return chosen, np.sort(levels[listed], axis=1)[:, SHORTLIST // 2 - 1]
+
+
+def _fine(blocks: Array) -> Array:
+    """Blocks (N, side, side) less their shading."""
+    side = blocks.shape[1]
+    # Shading is what a polynomial of low degree along each axis can draw.
+    waves = np.linalg.qr(np.vander(np.linspace(-1, 1, side), 3))[0].astype(np.float32)
+    values = blocks.astype(np.float32)
+    return values - waves @ (waves.T @ values @ waves) @ waves.T
+
+
+def _level(grain: Array) -> Array:
+    """Each block's root mean square."""
+    return np.sqrt(np.einsum("nij,nij->n", grain, grain) / grain[0].size)
