@@ -86,7 +86,7 @@ def main():
         samples = EditorSamples(faces)
         for index in range(len(faces))[: arguments.count]:
             photo, rng = fw.open(faces.photos[index]), np.random.default_rng(index)
-            labels = samples.parts[index], samples.lines[index], faces.points[index]
+            labels = faces.parts[index], samples.lines[index], faces.points[index]
             for name, value in holes(photo, *labels, rng, arguments.model).items():
                 scores[name].append(value)
             brush = list(BRUSHES)[index % len(BRUSHES)]

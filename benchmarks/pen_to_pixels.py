@@ -6,12 +6,9 @@ import tempfile
 import time
 from pathlib import Path
 
-import cv2
 from playwright.sync_api import sync_playwright
 from released import released_pass
-from speed import portrait
-
-import facewright as fw
+from timing import photo_of
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests" / "page"))
 from driver import Editor, Server, launch_chromium
@@ -28,12 +25,6 @@ STOPWATCH = """async () => {
     on(["shown"], () => requestAnimationFrame(() => requestAnimationFrame(
         () => window.finish?.(performance.now() - lifted))));
 }"""
-
-
-def photo_of(width, height):
-    """A head that fills the photo's height, which is the most that a mouth can cost."""
-    head, side = cv2.resize(portrait(0.1).rgb, (height, height)), (width - height) // 2
-    return fw.open(cv2.copyMakeBorder(head, 0, 0, side, side, cv2.BORDER_REPLICATE))
 
 
 def strokes(editor, lips):

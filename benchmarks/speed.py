@@ -1,24 +1,15 @@
 """Time the editor beside a network of the released SC-FEGAN's size: python benchmarks/speed.py"""
 
-import statistics
-import time
 
 import numpy as np
 from released import released_pass
+from timing import medians, portrait
 
 import facewright as fw
 from facewright import models
 from facewright.editing.inputs import position_grid, stack_layers
-from facewright.face import align
 
 ROUNDS = 15
-
-
-def portrait(tilt):
-    """The sample's face, filling a 512 x 512 photo. A tilted one must be resampled to be edited."""
-    sample = fw.open(fw.SAMPLE / "photo.png")
-    turn = align.similarity(np.full(2, 255.5), 256 * np.array([np.cos(tilt), np.sin(tilt)]), 512)
-    return fw.open(align.warp(sample.rgb, turn @ sample.faces[0].to_frame, (512, 512)))
 
 
 def edit_of(photo, mask, find_faces=False):
@@ -45,16 +36,10 @@ def main():
         "`fw.edit`, mouth, faces not yet found": edit_of(upright, mouth, find_faces=True),
         "`fw.edit`, hair, faces not yet found": edit_of(upright, hair, find_faces=True),
     }
-    times = {name: [] for name in cases}
-    for _ in range(ROUNDS + 1):  # In turns, so that a busy moment slows every case alike.
-        for name, case in cases.items():
-            start = time.perf_counter()
-            case()
-            times[name].append(time.perf_counter() - start)
-    medians = {name: statistics.median(values[1:]) for name, values in times.items()}
-    yardstick = next(iter(medians.values()))
+    times = medians(cases, ROUNDS)
+    yardstick = next(iter(times.values()))
     print("| Case | Median | Times faster |\n|---|---|---|")
-    for name, seconds in medians.items():
+    for name, seconds in times.items():
         print(f"| {name} | {1000 * seconds:.0f} ms | {yardstick / seconds:.1f} |")
 
 

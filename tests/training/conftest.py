@@ -1,5 +1,7 @@
 import json
+from dataclasses import replace
 
+import cv2
 import numpy as np
 import pytest
 import torch
@@ -7,7 +9,10 @@ from PIL import Image
 from safetensors.torch import save_file
 
 from facewright.face.contours import Region
-from facewright.training.editor.vgg import CONVS
+from facewright.training.catalog import entry_for
+from facewright.training.loop import Trainer
+from facewright.training.options import PRESETS, Options
+from facewright.training.vgg import CONVS, ENDS
 
 
 @pytest.fixture(scope="session")
@@ -26,6 +31,8 @@ def data(tmp_path_factory, sample, portrait):
             f"faces/regions/{split}.png": regions[::2, ::2],
             f"scenes/{split}/face.png": sample.rgb[:384, :384],
             f"scenes/{split}/none.png": sample.rgb[256:],
+            f"edges/{split}/face.tif": sample.rgb[:160, 140:320],
+            f"edges/{split}/face.png": cv2.Canny(sample.rgb[:160, 140:320], 300, 500),
         }.items():
             (root / name).parent.mkdir(parents=True, exist_ok=True)
             Image.fromarray(pixels).save(root / name)
@@ -37,12 +44,26 @@ def data(tmp_path_factory, sample, portrait):
 
 @pytest.fixture(scope="session")
 def vgg(tmp_path_factory):
-    """A narrow, random network with VGG-16's first layers, so that tests download nothing."""
+    """A random VGG-16, narrow inside its blocks, so that tests download nothing."""
     torch.manual_seed(0)
-    weights = {}
-    for index in CONVS:
-        weights[f"features.{index}.weight"] = torch.randn(8, 8 if index else 3, 3, 3) / 6
-        weights[f"features.{index}.bias"] = torch.full((8,), 0.5)
+    weights, inward = {}, 3
+    for place, index in enumerate(CONVS):
+        width = dict(zip(ENDS, (64, 128, 256, 512, 512), strict=True)).get(place, 8)
+        weights[f"features.{index}.weight"] = torch.randn(width, inward, 3, 3) / (2 * inward**0.5)
+        weights[f"features.{index}.bias"] = torch.full((width,), 0.5)
+        inward = width
     path = tmp_path_factory.mktemp("vgg") / "vgg.safetensors"
     save_file(weights, path)
     return path
+
+
+@pytest.fixture
+def trainer(data, vgg, tmp_path):
+    def make(model, preset="cpu", run="run", **changes):
+        settings = replace(PRESETS[model][preset], batch_size=2)
+        settings = replace(settings, editor=replace(settings.editor, windows=((128, 1),)))
+        options = Options(model, data, tmp_path / "cache", settings, vgg=vgg, **changes)
+        torch.manual_seed(0)
+        return Trainer(entry_for(model, settings.network).task(options), options, tmp_path / run)
+
+    return make

@@ -5,8 +5,8 @@ from facewright.training.catalog import CATALOG
 from facewright.training.editor.discriminator import Discriminator
 from facewright.training.editor.generator import GatedConv, Generator, channel_norm
 from facewright.training.editor.spreading import color_by_part, push_pull
-from facewright.training.editor.vgg import Vgg
 from facewright.training.muon import orthogonalize
+from facewright.training.vgg import Vgg
 
 
 def test_the_editor_costs_under_six_gmac():
@@ -59,15 +59,16 @@ def test_the_discriminator_scores_patches_and_sees_each_hint():
     assert abs(torch.linalg.matrix_norm(critic.body[2].weight.flatten(1), 2) - 1) < 0.1
 
 
-def test_thinning_vgg_loses_nothing_when_channels_repeat(vgg):
-    narrow, pictures = Vgg.load(vgg), torch.rand(4, 3, 32, 32) * 2 - 1
-    doubled = Vgg(
-        [
-            (w.repeat(2, 1, 1, 1) if i == 0 else w.repeat(2, 2, 1, 1) / 2, b.repeat(2))
-            for i, (w, b) in enumerate(zip(narrow.weights, narrow.biases, strict=True))
-        ]
-    )
-    for thin, full in zip(doubled.thinned(0.5, pictures)(pictures), narrow(pictures), strict=True):
+def test_thinning_vgg_loses_nothing_when_channels_repeat():
+    torch.manual_seed(0)
+    layers = [(torch.randn(6, 6 if i else 3, 3, 3) / 6, torch.ones(6)) for i in range(7)]
+    doubled = [
+        (w.repeat(2, 2, 1, 1) / 2 if i else w.repeat(2, 1, 1, 1), b.repeat(2))
+        for i, (w, b) in enumerate(layers)
+    ]
+    pictures = torch.rand(4, 3, 32, 32) * 2 - 1
+    thinned = Vgg(doubled).thinned(0.5, pictures)
+    for thin, full in zip(thinned(pictures), Vgg(layers)(pictures), strict=True):
         assert torch.allclose(thin.sum(1), full.sum(1), rtol=0.01, atol=0.05)
 
 

@@ -2,50 +2,32 @@ import itertools
 import json
 import threading
 from contextlib import closing
-from dataclasses import replace
 
 import numpy as np
 import pytest
 import torch
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 import facewright as fw
 from facewright import models
-from facewright.cli import main
 from facewright.training import export as exporting
 from facewright.training.catalog import CATALOG
 from facewright.training.checkpoint import Checkpoint
 from facewright.training.feed import Batches, DevicePool
-from facewright.training.loop import Trainer
-from facewright.training.options import PRESETS, Options
 from facewright.training.weights import read_weights
 
 
-def command(*arguments):
-    with pytest.raises(SystemExit) as ended:
-        main([str(argument) for argument in arguments])
-    assert ended.value.code == 0
-
-
-@pytest.fixture
-def trainer(data, vgg, tmp_path):
-    def make(model, preset="cpu", run="run", **changes):
-        settings = replace(PRESETS[model][preset], batch_size=2)
-        settings = replace(settings, editor=replace(settings.editor, windows=((128, 1),)))
-        options = Options(model, data, tmp_path / "cache", settings, vgg=vgg, **changes)
-        torch.manual_seed(0)
-        return Trainer(CATALOG[model].task(options), options, tmp_path / run)
-
-    return make
-
-
 @pytest.mark.parametrize("model", list(CATALOG))
-def test_train_from_the_shipped_weights_and_export(model, data, vgg, tmp_path):
-    run, file = tmp_path / "run", tmp_path / "mine.onnx"
+def test_train_from_the_shipped_weights_and_export(model, data, vgg, tmp_path, run):
+    folder, file = tmp_path / "run", tmp_path / "mine.onnx"
     options = ["--init", "shipped", "--steps", 2, "--batch-size", 2, "--vgg", vgg]
-    command("train", model, "--data", data, *options, "-o", run)
-    command("export", run, "-o", file)
-    assert json.loads((run / "options.json").read_text())["preset"]["batch_size"] == 2
-    assert (run / "sheets/0000002.jpg").exists()
+    assert run("train", model, "--data", data, *options, "-o", folder)[0] == 0
+    assert run("export", folder, "-o", file)[0] == 0
+    events = EventAccumulator(str(folder / "tensorboard")).Reload().Tags()
+    assert events["scalars"]
+    assert events["images"] == ["samples"]
+    assert json.loads((folder / "options.json").read_text())["preset"]["batch_size"] == 2
+    assert (folder / "sheets/0000002.jpg").exists()
     (old_labels, old), (labels, new) = read_weights(models.shipped(model)), read_weights(file)
     assert int(labels["samples"]) == int(old_labels["samples"]) + 4
     assert 0 < max((new[name] - old[name]).abs().max() for name in old if "weight" in name) < 0.01
@@ -55,9 +37,9 @@ def test_train_from_the_shipped_weights_and_export(model, data, vgg, tmp_path):
         assert 0 < gap.max() < 40
 
 
-@pytest.mark.parametrize("model", list(CATALOG))
+@pytest.mark.parametrize("model", ["editor", "detector", "parser", "edges"])
 def test_steps_lower_the_loss(trainer, model):
-    run = trainer(model, steps=1000)
+    run = trainer(model, "start" if model == "editor" else "cpu", steps=1000)
     batch = Batches(run.task.sampler("train"), 0)[0]
     totals = [sum(run.step(batch).values()) for _ in range(25)]
     assert totals[-1] < 0.8 * totals[0]
@@ -91,14 +73,13 @@ def test_the_editor_trains_under_bfloat16(trainer):
     )
 
 
-def test_a_resumed_run_ends_where_an_unbroken_one_does(trainer, tmp_path, monkeypatch):
+def test_a_resumed_run_ends_where_an_unbroken_one_does(trainer, tmp_path):
     def interrupt(_line):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr("facewright.training.loop.SAVE_SECONDS", 0)
     trainer("detector", run="whole", steps=4).train(print)
     with pytest.raises(KeyboardInterrupt):
-        trainer("detector", run="broken", steps=4).train(interrupt)
+        trainer("detector", run="broken", steps=4, save_seconds=0).train(interrupt)
     assert Checkpoint.load(tmp_path / "broken").progress.step == 1
     trainer("detector", run="broken", steps=4, workers=1).train(print)
     whole, broken = (Checkpoint.load(tmp_path / run).tensors for run in ("whole", "broken"))
@@ -157,3 +138,38 @@ def test_the_device_pool_repeats_recent_batches_when_workers_fall_behind():
     assert set(served) == set(range(50))
     assert len(repeats) > 20
     assert min(repeats) >= 10
+
+
+def test_the_upscaler_learns_and_fills_its_dictionary(trainer):
+    run = trainer("upscaler", steps=1000)
+    batch = Batches(run.task.sampler("train"), 0)[1]
+    errors = [run.step(batch)["pixel"] for _ in range(15)]
+    assert errors[-1] < errors[0] - 0.01
+    assert run.networks["model"].exemplars[-1].flatten(1).norm(dim=1).min() > 0
+
+
+def test_a_critic_is_exported_and_taken_up_again(trainer, run, tmp_path):
+    first = trainer("editor", steps=1, init="shipped")
+    first.train(print)
+    assert run("export", "run", "-o", "a.onnx", "--critics")[0] == 0
+    second = trainer("editor", run="next", steps=1, init=str(tmp_path / "a.onnx"))
+    wanted, found = (x.networks["critic"].state_dict() for x in (first, second))
+    torch.testing.assert_close(found, wanted, atol=1e-3, rtol=1e-3)
+
+
+def test_a_checkpoint_from_before_a_preset_had_a_critic_resumes(trainer):
+    trainer("editor", "start", steps=1).train(print)
+    run = trainer("editor", "cpu", steps=2)
+    run.train(print)
+    assert run.progress.step == 2
+
+
+def test_no_loss_reaches_another_networks_weights(trainer):
+    run = trainer("editor", "gpu", steps=10, init="shipped")
+    for name, terms in run.task.losses(Batches(run.task.sampler("train"), 0)[0]).items():
+        run.networks.zero_grad()
+        sum(terms.values()).backward(retain_graph=True)
+        reached = {
+            key.split(".")[0] for key, x in run.networks.named_parameters() if x.grad is not None
+        }
+        assert reached == {name}

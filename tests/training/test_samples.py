@@ -33,7 +33,7 @@ def test_the_mix_has_every_kind_of_hint_and_hole(samples, rng):
 
 
 def test_the_brush_holds_the_median_of_the_part_even_in_rare_colours(samples, rng):
-    photo, parts, points = samples.faces.photos[0], samples.parts[0], samples.faces.points[0]
+    photo, parts, points = samples.faces.photos[0], samples.faces.parts[0], samples.faces.points[0]
     lips, rare = parts == LIPS, 0
     for _ in range(30):
         target, color = dye_and_paint(photo, parts, points, lips, rng)

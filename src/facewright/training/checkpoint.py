@@ -24,6 +24,7 @@ class Progress:
     step: int = 0
     seconds: float = 0.0
     samples: int = 0
+    network: str = ""  # As in the preset.
 
 
 @dataclass

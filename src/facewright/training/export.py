@@ -14,28 +14,39 @@ from facewright.arrays import Array
 from facewright.errors import FacewrightError
 from facewright.files import replacing
 from facewright.models import sessions
-from facewright.training.catalog import CATALOG
-from facewright.training.checkpoint import Checkpoint
-from facewright.training.weights import store_as_half
+from facewright.training.catalog import entry_for
+from facewright.training.checkpoint import Checkpoint, Progress
+from facewright.training.paper.converting import checkpoint_prefix, read_released
+from facewright.training.weights import store_weights
 
 TOLERANCE = 0.01  # Of an output's largest value. Rounding the weights to float16 costs far less.
 
 
-def export(run: Path, path: Path) -> float:
-    """Write a run's averaged weights to `path`. Returns the largest relative error seen."""
-    state = Checkpoint.load(run)
-    name = state.progress.model
-    entry, names = CATALOG[name], sessions.MODELS[name]
-    network = entry.network().eval()
+def export(source: Path, path: Path) -> float:
+    """Write a run's averaged weights, or the authors' TensorFlow checkpoint, to `path`.
+
+    Returns the largest relative error seen.
+    """
+    if prefix := checkpoint_prefix(source):
+        return write_model(read_released(prefix), Progress("editor", network="paper"), path)
+    state = Checkpoint.load(source)
+    network = entry_for(state.progress.model, state.progress.network).network()
     network.load_state_dict(state.section("average/"))
-    example = [np.stack([x, x]) for x in entry.example(128, 192)]
-    model = to_onnx(network, example, names, (0, 1, 2) if entry.any_size else (0,))
-    store_as_half(model, network.state_dict())
-    labels = {"model": name, "format": sessions.FORMAT, "samples": state.progress.samples}
+    return write_model(network, state.progress, path)
+
+
+def write_model(network: nn.Module, progress: Progress, path: Path) -> float:
+    entry, names = entry_for(progress.model, progress.network), sessions.MODELS[progress.model]
+    example = [np.stack([x, x]) for x in entry.example(*entry.sizes[0])]
+    model = to_onnx(network.eval(), example, names, (0, 1, 2) if entry.sizes[1:] else (0,))
+    # The paper's normalisation magnifies rounding errors, so its networks keep their precision.
+    store_weights(model, network.state_dict(), np.float32 if progress.network else np.float16)
+    labels = {"model": progress.model, "format": sessions.FORMAT, "samples": progress.samples}
+    labels |= {"network": progress.network} if progress.network else {}
     onnx.helper.set_model_props(model, {key: str(value) for key, value in labels.items()})
     data = model.SerializeToString()
     session, error = sessions.open_session(data), 0.0
-    for size in ((512, 512), (160, 288)):
+    for size in entry.sizes:
         inputs = [x[None] for x in entry.example(*size)]
         with torch.no_grad():
             wanted = network(*map(torch.from_numpy, inputs))
@@ -43,7 +54,7 @@ def export(run: Path, path: Path) -> float:
         for ours, theirs in zip(
             got, wanted if isinstance(wanted, tuple) else [wanted], strict=True
         ):
-            gap = np.abs(ours - theirs.numpy()).max() / max(1, theirs.abs().max().item())
+            gap = np.abs(ours - theirs.double().numpy()).max() / max(1, theirs.abs().max().item())
             error = float(np.maximum(error, gap))
     if not error <= TOLERANCE:
         raise FacewrightError(
@@ -68,7 +79,8 @@ def to_onnx(
             input_names=names.inputs,
             output_names=names.outputs,
             dynamic_axes={
-                name: {axis: f"{name}_{axis}" for axis in free_axes} for name in names.inputs
+                name: {axis: f"{name}_{axis}" for axis in free_axes[: value.ndim]}
+                for name, value in zip(names.inputs, example, strict=True)
             },
             opset_version=18,
             do_constant_folding=False,

@@ -14,13 +14,13 @@ from facewright.training.task import Group, Sampler
 
 
 class Batches(Dataset[list[Group]]):
-    """Batch number `step` depends only on the seed and `step`, so a resumed run sees the same."""
+    """Batch number `step` depends only on it, the seed and the process, so a resumed run agrees."""
 
-    def __init__(self, sampler: Sampler, seed: int) -> None:
-        self.sampler, self.seed = sampler, seed
+    def __init__(self, sampler: Sampler, seed: int, rank: int = 0) -> None:
+        self.sampler, self.seed, self.rank = sampler, seed, rank
 
     def __getitem__(self, step: int) -> list[Group]:
-        groups = self.sampler(np.random.default_rng([self.seed, step]))
+        groups = self.sampler(np.random.default_rng([self.seed, step, self.rank]))
         return [default_collate(list(group)) for group in groups]
 
 

@@ -1,11 +1,9 @@
-"""The training loop, for every model, on the CPU or a GPU."""
+"""The training loop, for every model, on CPUs or GPUs."""
 
 import copy
-import json
 from collections import defaultdict
 from collections.abc import Callable
 from contextlib import ExitStack, closing
-from dataclasses import asdict
 from pathlib import Path
 from time import monotonic
 
@@ -14,16 +12,16 @@ from torch import Tensor, nn
 
 from facewright import models
 from facewright.errors import FacewrightError
-from facewright.files import replacing
 from facewright.training import checkpoint, feed
 from facewright.training.checkpoint import Checkpoint, Progress
+from facewright.training.critics import read_critics
+from facewright.training.journal import Journal
 from facewright.training.muon import optimizers_for
 from facewright.training.options import Options
-from facewright.training.sheets import save_sheet
 from facewright.training.task import Group, Task
+from facewright.training.team import Team
 from facewright.training.weights import read_weights
 
-SAVE_SECONDS = 120
 WARMUP_STEPS = 40
 
 
@@ -37,9 +35,11 @@ class Trainer:
         self.optimizers = {
             f"{name}.{kind}": optimizer
             for name, network in self.networks.items()
-            for kind, optimizer in optimizers_for(network, options.preset.weight_decay).items()
+            for kind, optimizer in optimizers_for(
+                network, options.preset.weight_decay, options.preset.muon
+            ).items()
         }
-        self.progress = Progress(options.model)
+        self.progress = Progress(options.model, network=options.preset.network)
         try:
             if (run / checkpoint.FILE).exists():
                 self._resume(Checkpoint.load(run))
@@ -50,34 +50,37 @@ class Trainer:
                 "the stored weights do not fit this preset's networks; to change presets, "
                 "start a new run with --init set to the old one"
             ) from error
+        self.team = Team(task, options.device)
 
     def train(self, report: Callable[[str], None]) -> None:
-        """Train until the budget is spent, saving a checkpoint and a sheet every two minutes."""
+        """Train until the budget is spent, saving a checkpoint and a sheet now and then."""
         options, progress = self.options, self.progress
         shown = feed.Batches(self.task.sampler("val"), 0)
         preview = feed.to_device([*shown[0], *shown[1]], options.device)
-        source = feed.Batches(self.task.sampler("train"), options.seed)
-        (self.run / "sheets").mkdir(parents=True, exist_ok=True)
-        with replacing(self.run / "options.json") as file:
-            file.write(json.dumps(asdict(options), indent=2, default=str).encode())
+        source = feed.Batches(self.task.sampler("train"), options.seed, self.team.rank)
+        self.team.check_same_step(progress.step)
         with ExitStack() as stack:
             batches = feed.stream(source, progress.step, options.workers)
             if options.device != "cpu":
                 pool = feed.DevicePool(batches, options.device, feed.pool_budget(options.device))
                 batches = stack.enter_context(closing(pool))
+            journal = None
+            if self.team.rank == 0:
+                journal = stack.enter_context(closing(Journal(self.run, options, progress.step)))
             history = defaultdict(list)
             began, saved = monotonic() - progress.seconds, progress.seconds
             while self.done() < 1:
                 for name, value in self.step(next(batches)).items():
                     history[name].append(value)
-                progress.seconds = monotonic() - began
-                if progress.seconds - saved > SAVE_SECONDS or self.done() >= 1:
-                    means = {
-                        name: torch.stack(values).mean().item() for name, values in history.items()
-                    }
-                    self._save(means, preview)
-                    figures = ", ".join(f"{name} {value:.4f}" for name, value in means.items())
-                    report(f"{min(1, self.done()):4.0%} step {progress.step}: {figures}")
+                progress.seconds = self.team.agreed(monotonic() - began)
+                if progress.seconds - saved > options.save_seconds or self.done() >= 1:
+                    means = {name: torch.stack(x).mean().item() for name, x in history.items()}
+                    if journal:
+                        self._save()
+                        with torch.no_grad():
+                            journal.add(progress, means, self.task.sheet(self.average, preview))
+                        figures = ", ".join(f"{name} {value:.4f}" for name, value in means.items())
+                        report(f"{min(1, self.done()):4.0%} step {progress.step}: {figures}")
                     history.clear()
                     saved = progress.seconds
 
@@ -91,20 +94,21 @@ class Trainer:
         """Update every network once, and return the terms of the losses."""
         preset, progress = self.options.preset, self.progress
         with torch.autocast("cuda", torch.bfloat16, enabled=self.options.device != "cpu"):
-            losses = self.task.losses(batch)
+            terms = self.team.losses(batch)
         self.networks.zero_grad()
-        for name, terms in losses.items():
-            parameters = list(self.networks[name].parameters())
-            torch.stack(list(terms.values())).sum().backward(inputs=parameters)
-            nn.utils.clip_grad_norm_(parameters, 5.0)
+        total = torch.stack(list(terms.values())).sum()
+        total.backward()
+        norms = [nn.utils.clip_grad_norm_(x.parameters(), 5.0) for x in self.networks.values()]
+        if not (total + torch.stack(norms).sum()).isfinite():
+            raise self._diverged()
         ramp = min((progress.step + 1) / WARMUP_STEPS, 1, (1 - self.done()) / preset.cooldown)
         for optimizer in self.optimizers.values():
             optimizer.param_groups[0]["lr"] = preset.learning_rate * ramp
             optimizer.step()
         progress.step += 1
-        progress.samples += preset.batch_size
+        progress.samples += preset.batch_size * self.team.size
         self._update_average(1 / min(preset.average_steps, 1 + progress.step / 10))
-        return {name: value.detach() for terms in losses.values() for name, value in terms.items()}
+        return {name: value.detach() for name, value in terms.items()}
 
     def _update_average(self, share: float) -> None:
         latest = self.networks["model"].state_dict()
@@ -112,27 +116,28 @@ class Trainer:
             if value.is_floating_point():
                 value.lerp_(latest[name], share)
 
-    def _save(self, figures: dict[str, float], preview: list[Group]) -> None:
+    def _diverged(self) -> FacewrightError:
+        return FacewrightError(
+            f"training diverged at step {self.progress.step}: a loss or weight is not finite; "
+            "the last checkpoint is intact"
+        )
+
+    def _save(self) -> None:
         if not all(parameter.isfinite().all() for parameter in self.networks.parameters()):
-            raise FacewrightError(
-                f"training diverged before step {self.progress.step}; the last checkpoint is intact"
-            )
+            raise self._diverged()
         state = Checkpoint(self.progress, {})
         state.put("networks/", self.networks.state_dict())
         state.put("average/", self.average.state_dict())
         for name, optimizer in self.optimizers.items():
             state.put_optimizer(name, optimizer)
         state.save(self.run)
-        with (self.run / "log.jsonl").open("a", encoding="utf-8") as log:
-            log.write(json.dumps(asdict(self.progress) | figures) + "\n")
-        with torch.no_grad():
-            tiles = self.task.sheet(self.average, preview)
-        save_sheet(tiles, self.run / "sheets" / f"{self.progress.step:07d}.jpg")
 
     def _resume(self, state: Checkpoint) -> None:
         self._check_model(state.progress, self.run)
         self.progress = state.progress
-        self.networks.load_state_dict(state.section("networks/"))
+        for name, network in self.networks.items():
+            if stored := state.section(f"networks/{name}."):  # A preset may have gained a critic.
+                network.load_state_dict(stored)
         self.average.load_state_dict(state.section("average/"))
         for name, optimizer in self.optimizers.items():
             state.restore_optimizer(name, optimizer)
@@ -143,14 +148,19 @@ class Trainer:
         if path.is_dir():
             state = Checkpoint.load(path)
             start, weights = state.progress, state.section("average/")
-            for name, network in self.networks.items():
-                if name != "model" and (stored := state.section(f"networks/{name}.")):
-                    network.load_state_dict(stored)
         else:
             labels, weights = read_weights(path)
             start = Progress(
                 labels.get("model", "wrong model"), samples=int(labels.get("samples", 0))
             )
+            state = Checkpoint(start, read_critics(path, source == "shipped"))
+        for name, network in self.networks.items():
+            stored = state.section(f"networks/{name}.")
+            shapes = [
+                {key: x.shape for key, x in own.items()} for own in (stored, network.state_dict())
+            ]
+            if name != "model" and shapes[0] == shapes[1]:  # Another preset's may differ in width.
+                network.load_state_dict(stored)
         self._check_model(start, source)
         self.progress.samples = start.samples
         self.average.load_state_dict(weights)

@@ -33,6 +33,8 @@ class Muon(torch.optim.Optimizer):
     def step(self, closure: None = None) -> None:  # type: ignore[override]
         for group in self.param_groups:
             for weight in group["params"]:
+                if weight.grad is None:
+                    continue
                 state = self.state[weight]
                 if not state:
                     state["momentum"] = torch.zeros_like(weight)
@@ -43,12 +45,14 @@ class Muon(torch.optim.Optimizer):
                 weight.add_(update, alpha=-group["lr"] * 0.2 * max(ahead.shape) ** 0.5)
 
 
-def optimizers_for(network: nn.Module, weight_decay: float) -> dict[str, torch.optim.Optimizer]:
+def optimizers_for(
+    network: nn.Module, weight_decay: float, muon: bool
+) -> dict[str, torch.optim.Optimizer]:
     """Muon for plain inner convolutions; Adam for the rest, spectrally normalised ones included."""
     inner: list[nn.Parameter] = []
     rest: list[nn.Parameter] = []
     for name, parameter in network.named_parameters():
-        is_inner = parameter.ndim == 4 and name.endswith("weight") and "head" not in name
+        is_inner = muon and parameter.ndim == 4 and name.endswith("weight") and "head" not in name
         (inner if is_inner else rest).append(parameter)
     adam = torch.optim.Adam(rest, lr=0.0, betas=(0.9, 0.99))
     return {"muon": Muon(inner, weight_decay), "adam": adam} if inner else {"adam": adam}

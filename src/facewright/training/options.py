@@ -1,6 +1,6 @@
 """What a run is told to do, and the presets it starts from."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 
@@ -15,6 +15,8 @@ class EditorRecipe:
     discriminator_width: int = 32
     parts: float = 1.0
     edges: float = 4.0
+    lpips: float = 0.0  # On the larger windows, at half size.
+    texture: float = 0.0  # Against the critic that reads VGG's features.
     hole: float = 6.0  # The paper's alpha,
     perceptual: float = 0.0  # sigma,
     style: float = 0.0  # gamma,
@@ -25,20 +27,49 @@ class EditorRecipe:
 
 
 @dataclass(frozen=True)
+class UpscalerRecipe:
+    """The upscaler's samples and loss weights. With `lpips` at 0, only its shape is trained."""
+
+    window: int = 48  # The side of a small picture.
+    clean: float = 0.5  # The share of samples that have no blur, noise or JPEG,
+    scenes: float = 0.08  # and of those that show no face.
+    textured: int = 2  # How many samples of a batch train the texture,
+    patch: int = 64  # each on one square of this size.
+    vgg_share: float = 1.0
+    lpips: float = 0.0
+    restraint: float = 0.0  # The pixel loss on the textured picture.
+
+
+@dataclass(frozen=True)
 class Preset:
     """Settings that belong together."""
 
     batch_size: int
     learning_rate: float
+    network: str = ""  # One of the catalogue's `VARIANTS`, in place of the model's own.
+    muon: bool = True  # Otherwise Adam alone.
     cooldown: float = 0.6  # The rate falls to zero over this last share of the run.
     weight_decay: float = 0.1
     average_steps: int = 100  # The horizon of the weight average.
     editor: EditorRecipe = field(default_factory=EditorRecipe)
+    upscaler: UpscalerRecipe = field(default_factory=UpscalerRecipe)
 
 
-def _face_presets(batch_size: int) -> dict[str, Preset]:
+def _small_presets(batch_size: int) -> dict[str, Preset]:
     return {"cpu": Preset(batch_size, 4e-3), "gpu": Preset(128, 3e-3, average_steps=500)}
 
+
+# The paper gives neither alpha nor the optimiser. Those are PartialConv's, whose losses it uses.
+_PAPER = Preset(
+    batch_size=4,
+    learning_rate=2e-4,
+    network="paper",
+    muon=False,
+    cooldown=0.01,
+    editor=EditorRecipe(
+        discriminator_width=64, perceptual=0.05, style=120, total_variation=0.1, adversarial=0.001
+    ),
+)
 
 PRESETS = {
     "editor": {
@@ -46,10 +77,17 @@ PRESETS = {
         "start": Preset(batch_size=14, learning_rate=2e-3, cooldown=0.02),
         "cpu": Preset(
             batch_size=14,
-            learning_rate=1.6e-3,
+            learning_rate=1.3e-3,
             cooldown=0.9,
             editor=EditorRecipe(
-                patch=96, vgg_share=0.375, parts=0.8, edges=6, perceptual=1.2, style=4
+                patch=96,
+                vgg_share=0.375,
+                parts=0.5,
+                edges=4,
+                perceptual=1.0,
+                style=4,
+                lpips=16,
+                texture=0.3,
             ),
         ),
         "gpu": Preset(
@@ -66,9 +104,40 @@ PRESETS = {
                 adversarial=0.05,
             ),
         ),
+        "paper": _PAPER,
+        "paper-no-vgg": replace(_PAPER, editor=replace(_PAPER.editor, perceptual=0, style=0)),
+        "paper-coarse-to-refined": replace(_PAPER, network="coarse-to-refined"),
     },
-    "detector": _face_presets(32),
-    "parser": _face_presets(20),
+    "upscaler": {
+        "start": Preset(
+            batch_size=8,
+            learning_rate=2e-3,
+            cooldown=0.7,
+            weight_decay=0.03,
+            upscaler=UpscalerRecipe(clean=0.65),
+        ),
+        "cpu": Preset(
+            batch_size=8,
+            learning_rate=1e-3,
+            cooldown=0.9,
+            weight_decay=0.03,
+            upscaler=UpscalerRecipe(lpips=1, restraint=0.05),
+        ),
+        "gpu": Preset(
+            batch_size=64,
+            learning_rate=1e-3,
+            weight_decay=0.03,
+            average_steps=500,
+            upscaler=UpscalerRecipe(window=64, textured=32, patch=128, lpips=1, restraint=0.05),
+        ),
+    },
+    "srcnn": dict.fromkeys(
+        ("cpu", "gpu"),
+        Preset(8, 4e-3, weight_decay=0.01, upscaler=UpscalerRecipe(window=32, clean=1, scenes=0)),
+    ),
+    "edges": _small_presets(12),
+    "detector": _small_presets(32),
+    "parser": _small_presets(20),
 }
 
 
@@ -87,3 +156,4 @@ class Options:
     seed: int = 0
     workers: int = 0
     device: str = "cpu"
+    save_seconds: float = 120

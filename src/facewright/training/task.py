@@ -1,6 +1,7 @@
 """What the training loop needs to know about a model."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Protocol
 
 import numpy as np
@@ -27,7 +28,17 @@ class Task(Protocol):
         """Batches from "train" or "val"."""
 
     def losses(self, batch: list[Group]) -> Losses:
-        """Each network is updated to lower the sum of its own terms."""
+        """Each network's terms, which must pass no gradient to another's weights."""
 
     def sheet(self, model: nn.Module, batch: list[Group]) -> list[Array]:
         """RGB tiles that show what `model` makes of a batch."""
+
+
+@contextmanager
+def frozen(network: nn.Module) -> Iterator[None]:
+    """What `network` computes in this block passes gradients on, but takes none for its weights."""
+    network.requires_grad_(False)
+    try:
+        yield
+    finally:
+        network.requires_grad_(True)

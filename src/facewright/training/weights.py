@@ -1,4 +1,4 @@
-"""Weights inside an ONNX file: stored as float16 under their PyTorch names, so they load back."""
+"""Weights inside an ONNX file: stored under their PyTorch names, so they load back."""
 
 from collections.abc import Collection
 from pathlib import Path
@@ -15,12 +15,12 @@ from facewright.errors import FacewrightError
 SUFFIX = ".stored"
 
 
-def store_as_half(model: onnx.ModelProto, weights: Collection[str]) -> None:
-    """Halve the named weights in place. ONNX Runtime widens them once, when it opens the file."""
+def store_weights(model: onnx.ModelProto, weights: Collection[str], kind: type[np.generic]) -> None:
+    """Convert the named weights in place. ONNX Runtime widens them once, when it opens the file."""
     for tensor in model.graph.initializer:
         if tensor.name in weights and tensor.data_type == TensorProto.FLOAT:
             name, values = tensor.name, numpy_helper.to_array(tensor)
-            tensor.CopyFrom(numpy_helper.from_array(values.astype(np.float16), name + SUFFIX))
+            tensor.CopyFrom(numpy_helper.from_array(values.astype(kind), name + SUFFIX))
             widen = helper.make_node("Cast", [name + SUFFIX], [name], to=TensorProto.FLOAT)
             model.graph.node.insert(0, widen)
 

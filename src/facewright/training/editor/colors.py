@@ -18,6 +18,7 @@ from facewright.training.editor.parts import (
     PART_COUNT,
     PUPIL,
     grow,
+    smooth_noise,
 )
 
 # For each part: the chance that it is dyed, and how soft the dye's edge is, in pixels.
@@ -108,6 +109,19 @@ def picked_colors(photo: Array, mask: Array, rng: Generator) -> Array:
     small = cv2.medianBlur(cv2.pyrDown(photo), 5)
     smooth = cv2.resize(small if rng.random() < 0.5 else cv2.medianBlur(small, 5), mask.shape[::-1])
     return np.dstack([smooth, strokes * mask * np.uint8(255)])
+
+
+def part_colors(photo: Array, parts: Array, mask: Array, rng: Generator) -> Array:
+    """An RGBA layer in the paper's colour domain: each part's median, in blots or all over."""
+    color = np.zeros((*mask.shape, 4), np.uint8)
+    blots = mask & (
+        smooth_noise(rng, mask.shape, int(rng.choice([12, 24, 48]))) > rng.normal(0, 0.8)
+    )
+    seen = mask if rng.random() < 0.5 else np.ones_like(mask)
+    for part in np.flatnonzero(np.bincount(parts[blots])):
+        whole = parts == part
+        color[blots & whole] = (*median_color(photo, whole & seen), 255)
+    return color
 
 
 def _brush(area: Array, part: int, rng: Generator) -> Array:

@@ -7,6 +7,9 @@ from torch import Tensor, nn
 from torch.nn.utils.parametrizations import spectral_norm
 
 from facewright.editing import inputs
+from facewright.training.editor import losses
+from facewright.training.options import EditorRecipe
+from facewright.training.task import frozen
 
 HINTS = slice(inputs.MASK.start, inputs.PAINTED.stop)  # Mask, sketch, colour and painted.
 
@@ -26,3 +29,27 @@ class Discriminator(nn.Module):
     def forward(self, picture: Tensor, hints: Tensor) -> Tensor:
         """`picture` is RGB in -1..1 and `hints` the `HINTS` channels in 0..1."""
         return self.head(self.body(torch.cat([picture, hints], dim=1))).float()
+
+
+def hints_of(layers: Tensor) -> Tensor:
+    """The `HINTS` channels of `layers` as (B, 6, H, W) in 0..1. The first is the mask."""
+    return layers[..., HINTS].permute(0, 3, 1, 2).contiguous() / 255
+
+
+def adversarial_terms(
+    network: nn.Module, recipe: EditorRecipe, fake: Tensor, real: Tensor, hints: Tensor
+) -> tuple[dict[str, Tensor], dict[str, Tensor]]:
+    """The generator's weighted term, and the discriminator's."""
+
+    def score(picture: Tensor) -> Tensor:
+        return network(picture, hints)
+
+    with frozen(network):
+        fooling = recipe.adversarial * losses.adversarial(score(fake))  # Eq. 1
+    real_scores, share = score(real), torch.rand_like(real[:, :1, :1, :1])
+    penalty = losses.gradient_penalty(score, real, fake, hints[:, :1], share)  # Eq. 9
+    return {"adversarial": fooling}, {
+        "critic": losses.critic(real_scores, score(fake.detach())),  # Eq. 3
+        "penalty": recipe.penalty * penalty,
+        "drift": recipe.drift * losses.drift(real_scores),  # Eq. 2
+    }

@@ -13,14 +13,13 @@ from facewright.face import align
 from facewright.face.contours import Region, mirror_order, outline
 from facewright.training.data import Faces
 from facewright.training.editor import masks
-from facewright.training.editor.colors import dye_and_paint, picked_colors
+from facewright.training.editor.colors import dye_and_paint, part_colors, picked_colors
 from facewright.training.editor.parts import (
     BROWS,
     EYES,
     IRISES,
     PART_COUNT,
     PUPILS,
-    label_parts,
     with_details,
 )
 from facewright.training.editor.sketches import draw_sketch, line_map
@@ -33,11 +32,12 @@ SMALL = {
     "lips": 26,
     "nose": 8,
     "jaw": 7,
-    "free": 22,
+    "free": 28,
     "blemish": 4,
 }
-MEDIUM = {"features": 28, "free": 28, "hair": 34, "large": 8, "all": 4, "glasses": 3, "jaw": 5}
-WHOLE = {"hair": 42, "free": 15, "large": 18, "all": 20}
+MEDIUM = {"features": 24, "free": 32, "hair": 28, "large": 14, "all": 4, "glasses": 3, "jaw": 5}
+WHOLE = {"hair": 32, "free": 15, "large": 32, "all": 18}
+HED_SHARE = 0.15  # Of the sketches.
 
 _CONTOURS = {"eye": "{}_eye", "iris": "{}_iris", "brow": "{}_brow", "lips": "outer_lips"}
 _CONTOURS |= {"nose": "nose", "jaw": "oval"}
@@ -53,8 +53,7 @@ class EditorSamples:
 
     def __init__(self, faces: Faces) -> None:
         self.faces = faces
-        self.parts = faces.shelf("parts", lambda i: label_parts(faces.regions[i], faces.points[i]))
-        self.lines = faces.shelf("lines", lambda i: line_map(faces.photos[i], self.parts[i]))
+        self.lines = faces.shelf("lines", lambda i: line_map(faces.photos[i], faces.parts[i]))
 
     def draw(self, size: int, rng: Generator) -> dict[str, Array]:
         """`layers` and `grid` for the network, and what the losses need.
@@ -66,19 +65,28 @@ class EditorSamples:
             index = int(rng.integers(len(self.faces)))
             kind = _choose(SMALL if size < 224 else MEDIUM if size < 416 else WHOLE, rng)
             contour = _CONTOURS.get(kind, "").format(rng.choice(["left", "right"]))
-            photo, parts, lines, points, to_frame = self._window(index, size, kind, contour, rng)
+            by_hed = rng.random() < HED_SHARE
+            lines = (self.faces.sketches if by_hed else self.lines)[index]
+            photo, parts, lines, points, to_frame = self._window(
+                index, lines, size, kind, contour, rng
+            )
             mask = _draw_mask(kind, contour, parts, points, rng)
             if np.count_nonzero(mask) > 60:
                 break
-        sketched = rng.random() < {"blemish": 0, "all": 1, "large": 0.85}.get(kind, 0.85)
+        sketched = rng.random() < {"blemish": 0, "all": 1, "large": 0.65}.get(kind, 0.85)
         colored = rng.random() < {"blemish": 0, "all": 0.9, "iris": 0.9, "hair": 0.5}.get(
             kind, 0.62
         )
-        sketch = draw_sketch(lines, parts, points, rng) if sketched else np.zeros_like(mask)
+        sketch = np.zeros_like(mask)
+        if sketched:
+            sketch = lines > 0 if by_hed else draw_sketch(lines, parts, points, rng)
         color = np.zeros((size, size, 4), np.uint8)
         labels = with_details(parts, photo, points)
-        if colored and rng.random() < {"free": 0.6, "large": 0.5}.get(kind, 0.06):
+        style = rng.random() if kind in ("free", "large") else 8 * rng.random()
+        if colored and style < 0.35:
             color = picked_colors(photo, mask, rng)
+        elif colored and style < 0.7:
+            color = part_colors(photo, parts, mask, rng)
         elif colored:
             photo, color = dye_and_paint(photo, parts, points, mask, rng)
         placed = kind not in ("free", "blemish") or rng.random() < 0.75
@@ -94,10 +102,10 @@ class EditorSamples:
         }
 
     def _window(
-        self, index: int, size: int, kind: str, contour: str, rng: Generator
+        self, index: int, lines: Array, size: int, kind: str, contour: str, rng: Generator
     ) -> tuple[Array, Array, Array, Array, Array]:
         """Photo, parts, lines and points of a square window, and its transform to the frame."""
-        maps = [shelf[index] for shelf in (self.faces.photos, self.parts, self.lines)]
+        maps = [self.faces.photos[index], self.faces.parts[index], lines]
         points = self.faces.points[index]
         if rng.random() < 0.5:
             maps = [image[:, ::-1] for image in maps]
@@ -117,7 +125,7 @@ class EditorSamples:
         # The frame found in a real photo is never quite the labelled one.
         middle, axis = rng.normal(align.FRAME / 2, 4, 2), rng.normal([align.FRAME / 2, 0], 7)
         to_frame = align.similarity(middle, axis, align.FRAME) @ align.shift(left, top)
-        return _relight(photo, rng), parts, lines, points - [left, top], to_frame
+        return relight(photo, rng), parts, lines, points - [left, top], to_frame
 
 
 @dataclass(frozen=True)
@@ -143,7 +151,8 @@ def _choose(odds: Mapping[str, int], rng: Generator) -> str:
     return str(rng.choice(list(odds), p=np.array(list(odds.values())) / sum(odds.values())))
 
 
-def _relight(photo: Array, rng: Generator) -> Array:
+def relight(photo: Array, rng: Generator) -> Array:
+    """Slightly other light and tint, and now and then no colour."""
     if rng.random() < 0.04:
         photo = cv2.merge([cv2.cvtColor(photo, cv2.COLOR_RGB2GRAY)] * 3)
     curve = np.linspace(0, 1, 256)[:, None] ** np.exp(rng.normal(0, 0.15) + rng.normal(0, 0.03, 3))

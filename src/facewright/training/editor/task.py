@@ -1,19 +1,25 @@
 """Training the editor: which loss sees what, and with which weight."""
 
+import cv2
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.nn import functional as F
 
 from facewright.arrays import Array
 from facewright.editing import inputs
 from facewright.training.data import Faces
 from facewright.training.editor import losses
-from facewright.training.editor.discriminator import HINTS, Discriminator
+from facewright.training.editor.critic import TextureCritic, judged
+from facewright.training.editor.discriminator import Discriminator, adversarial_terms, hints_of
 from facewright.training.editor.generator import Generator
 from facewright.training.editor.samples import EditorSampler, EditorSamples
-from facewright.training.editor.vgg import Vgg
+from facewright.training.faces.blocks import to_signed
+from facewright.training.lpips import Lpips
 from facewright.training.options import Options
-from facewright.training.task import Group, Losses
+from facewright.training.sheets import drawn_layers
+from facewright.training.task import Group, Losses, frozen
+from facewright.training.vgg import ENDS, Vgg
 
 
 class EditorTask:
@@ -23,7 +29,13 @@ class EditorTask:
         self.networks = nn.ModuleDict({"model": self.generator})
         if self.recipe.adversarial:
             self.networks["discriminator"] = Discriminator(self.recipe.discriminator_width)
-        self.vgg = self._load_vgg() if self.recipe.perceptual or self.recipe.style else None
+        recipe = self.recipe
+        needs_vgg = recipe.perceptual or recipe.style or recipe.texture or recipe.lpips
+        self.vgg = self._load_vgg() if needs_vgg else None
+        self.lpips = Lpips(self.vgg).to(options.device) if self.vgg and recipe.lpips else None
+        if self.vgg and recipe.texture:
+            widths = [len(self.vgg.biases[end]) for end in ENDS[:3]]
+            self.networks["critic"] = TextureCritic(widths)
 
     def sampler(self, split: str) -> EditorSampler:
         samples = EditorSamples(Faces(self.options.data, split, self.options.cache))
@@ -31,10 +43,10 @@ class EditorTask:
 
     def losses(self, batch: list[Group]) -> Losses:
         recipe = self.recipe
-        pixel, edges, naming, votes, patches = [], [], [], [], []
+        pixel, edges, naming, votes, patches, distances = [], [], [], [], [], []
         for group in batch:
             output, parts = self.generator.picture_and_parts(group["layers"], group["grid"])
-            target, hints = _picture(group["target"]), _unit(group["layers"][..., HINTS])
+            target, hints = to_signed(group["target"]).contiguous(), hints_of(group["layers"])
             mask = hints[:, :1]
             # A sample's vote grows only slowly with its hole, so that an iris still matters.
             area = mask.sum((1, 2, 3), keepdim=True)
@@ -45,6 +57,9 @@ class EditorTask:
             composite = torch.lerp(target, output, mask)
             edges.append(losses.edges(composite, target, weight))
             patches += _patches((composite, target, hints), group["focus"], recipe.patch)
+            if self.lpips is not None and target.shape[-1] >= 256:
+                halves = [F.avg_pool2d(picture, 2) for picture in (composite, target)]
+                distances.append(self.lpips(*halves).sum() * target.shape[-1] / 256)
         total = torch.stack(votes).sum()
         terms = {
             "pixel": torch.stack(pixel).sum() / total,
@@ -55,60 +70,54 @@ class EditorTask:
         mask = hints[:, :1]
         if recipe.total_variation:
             terms["tv"] = recipe.total_variation * losses.total_variation(fake, mask)  # Eqs. 7, 8
+        if distances:
+            count = sum(len(group["target"]) for group in batch)
+            terms["lpips"] = recipe.lpips * torch.stack(distances).sum() / count
+        found = {"model": terms}
         if self.vgg is not None:
-            made, wanted = self.vgg(fake), self.vgg(real)
+            made, wanted = ([F.max_pool2d(x, 2) for x in self.vgg(y, 3)] for y in (fake, real))
             with torch.autocast(fake.device.type, enabled=False):
                 terms["perceptual"] = recipe.perceptual * losses.perceptual(made, wanted)  # Eq. 5
                 terms["style"] = recipe.style * losses.style(made, wanted)  # Eq. 6
-        if not recipe.adversarial:
-            return {"model": terms}
-
-        def score(picture: Tensor) -> Tensor:
-            return self.networks["discriminator"](picture, hints)
-
-        terms["adversarial"] = recipe.adversarial * losses.adversarial(score(fake))  # Eq. 1
-        real_scores, share = score(real), torch.rand_like(real[:, :1, :1, :1])
-        penalty = losses.gradient_penalty(score, real, fake, mask, share)  # Eq. 9
-        return {
-            "model": terms,
-            "discriminator": {
-                "critic": losses.critic(real_scores, score(fake.detach())),  # Eq. 3
-                "penalty": recipe.penalty * penalty,
-                "drift": recipe.drift * losses.drift(real_scores),  # Eq. 2
-            },
-        }
+            if recipe.texture:
+                critic = self.networks["critic"]
+                with frozen(critic):
+                    terms["texture"] = recipe.texture * judged(critic(fake, made), mask, True)
+                found["critic"] = {
+                    "real": judged(critic(real, wanted), mask, True),
+                    "fake": judged(critic(fake.detach(), [x.detach() for x in made]), mask, False),
+                }
+        if recipe.adversarial:
+            network = self.networks["discriminator"]
+            fooling, found["discriminator"] = adversarial_terms(network, recipe, fake, real, hints)
+            terms |= fooling
+        return found
 
     def sheet(self, model: nn.Module, batch: list[Group]) -> list[Array]:
-        tiles = []
-        for group in batch:
-            layers = group["layers"]
-            output = (model(layers, group["grid"])[0].clamp(-1, 1) + 1) * 127.5
-            hole = layers[..., inputs.MASK] > 0
-            result = torch.where(hole, output.permute(0, 2, 3, 1).byte(), group["target"])
-            drawn = layers[..., inputs.PHOTO] | layers[..., inputs.MASK]
-            drawn = torch.where(layers[..., inputs.PAINTED] > 0, layers[..., inputs.COLOR], drawn)
-            drawn = drawn & ~layers[..., inputs.SKETCH]
-            tiles += list(torch.cat([drawn, result, group["target"]], dim=2).cpu().numpy())
-        return tiles
+        return edit_sheet(model, batch)
 
     def _load_vgg(self) -> Vgg:
-        vgg = Vgg.load(self.options.vgg)
+        vgg = Vgg.load(self.options.vgg, len(ENDS) if self.recipe.lpips else 3)
         if self.recipe.vgg_share < 1:
             samples, rng = self.sampler("train").samples, np.random.default_rng(0)
-            photos = np.stack(
-                [samples.draw(size, rng)["target"][:96, :96] for size in [128, 256] * 12]
-            )
-            vgg = vgg.thinned(self.recipe.vgg_share, _picture(torch.from_numpy(photos)))
+            crops = [samples.draw(size, rng)["target"] for size in [128, 256] * 12]
+            photos = np.stack([cv2.resize(crop, (128, 128)) for crop in crops])
+            vgg = vgg.thinned(self.recipe.vgg_share, to_signed(torch.from_numpy(photos)))
         return vgg.to(self.options.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
 
 
-def _unit(pixels: Tensor) -> Tensor:
-    """Uint8 (B, H, W, C) to float (B, C, H, W) in 0..1."""
-    return pixels.permute(0, 3, 1, 2).contiguous() / 255
-
-
-def _picture(pixels: Tensor) -> Tensor:
-    return 2 * _unit(pixels) - 1
+def edit_sheet(model: nn.Module, batch: list[Group]) -> list[Array]:
+    """For each sample: what was drawn, the result and the photo."""
+    tiles = []
+    for group in batch:
+        output = (model(group["layers"], group["grid"])[0].clamp(-1, 1) + 1) * 127.5
+        made, layers, target = (
+            x.cpu().numpy()
+            for x in (output.permute(0, 2, 3, 1).byte(), group["layers"], group["target"])
+        )
+        result = np.where(layers[..., inputs.MASK] > 0, made, target)
+        tiles += list(np.concatenate([drawn_layers(layers), result, target], axis=2))
+    return tiles
 
 
 def _patches(pictures: tuple[Tensor, ...], focus: Tensor, patch: int) -> list[list[Tensor]]:

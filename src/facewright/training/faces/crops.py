@@ -8,7 +8,7 @@ from facewright.arrays import Array
 from facewright.face import align, detect
 from facewright.face.contours import CONTOURS, POINT_COUNT, Region, mirror_order
 from facewright.face.parse import MARGIN, SIZE, WIDE_MARGIN
-from facewright.training.data import SURE_FACE, Faces, Scenes
+from facewright.training.data import SURE_FACE, Faces, Pictures, Scenes
 from facewright.training.editor.colors import dye
 from facewright.training.faces import augment
 
@@ -23,21 +23,23 @@ class Crops:
 
     def __init__(self, faces: Faces, scenes: Scenes, batch_size: int) -> None:
         self.faces, self.scenes, self.batch_size = faces, scenes, batch_size
-        self.true: list[tuple[Array, Array]] = []  # Each is a photo and a frame in it.
-        self.false: list[tuple[Array, Array]] = []
-        for photo, frames in zip(scenes.photos, scenes.frames, strict=True):
+        self.true: list[tuple[Pictures, int, Array]] = []  # Each is a photo and a frame in it.
+        self.false: list[tuple[Pictures, int, Array]] = []
+        for index, frames in enumerate(scenes.frames):
             reach = np.hypot(frames[:, 2], frames[:, 3])
-            self.true += [(photo, f) for f in frames[(frames[:, 4] >= SURE_FACE) & (reach > 8)]]
-            for frame in detect.propose(photo, 0.2):
+            self.true += [
+                (scenes.photos, index, f) for f in frames[(frames[:, 4] >= SURE_FACE) & (reach > 8)]
+            ]
+            for frame in detect.propose(scenes.photos[index], 0.2):
                 if np.all(np.linalg.norm(frames[:, :2] - frame[:2], axis=1) > 0.7 * reach):
-                    self.false.append((photo, frame))
+                    self.false.append((scenes.photos, index, frame))
         for index in range(0, len(faces), 1 + len(faces) // 500):  # Ears, chins and collars.
             for frame in detect.propose(faces.photos[index], 0.2):
                 x, y = np.clip(frame[:2], 0, align.FRAME - 1).astype(int)
                 on_person = faces.regions[index][y, x] != Region.BACKGROUND and abs(x - 256) < 160
                 if on_person and np.hypot(*frame[2:4]) < 110:
-                    self.false.append((faces.photos[index], frame))
-        scores = np.array([frame[4] for _, frame in self.false])
+                    self.false.append((faces.photos, index, frame))
+        scores = np.array([frame[4] for *_, frame in self.false])
         self._false_odds = scores**2 / np.sum(scores**2)
 
     def __call__(self, rng: Generator) -> list[list[dict[str, Array]]]:
@@ -59,10 +61,12 @@ class Crops:
         sample["photo"] = augment.degrade(sample["photo"], rng, 0.6, 3.5)
         return sample
 
-    def _unlabelled(self, photo: Array, frame: Array, rng: Generator) -> dict[str, Array]:
+    def _unlabelled(
+        self, photos: Pictures, index: int, frame: Array, rng: Generator
+    ) -> dict[str, Array]:
         matrix = _jittered(frame[:2], frame[2:4] * MARGIN, rng)
         return {
-            "photo": align.warp(photo, matrix, (SIZE, SIZE)),
+            "photo": align.warp(photos[index], matrix, (SIZE, SIZE)),
             "face": np.ones((), np.float32),
             "points": np.zeros((POINT_COUNT, 2), np.float32),
             "point_weight": np.zeros(POINT_COUNT, np.float32),
@@ -89,7 +93,7 @@ class Crops:
         ):
             if rng.random() < chance:
                 photo = dye(photo, cv2.blur((regions == region).astype(np.float32), (3, 3)), rng)
-        if rng.random() < 0.15:
+        if rng.random() < 0.15 and self.scenes:
             scene = cv2.resize(self.scenes.photos[rng.integers(len(self.scenes))], (SIZE, SIZE))
             behind = cv2.blur((regions == Region.BACKGROUND).astype(np.float32), (3, 3))
             photo = cv2.blendLinear(scene, photo, behind, 1 - behind)

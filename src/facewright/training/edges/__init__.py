@@ -1,0 +1,1 @@
+"""HED, the edge network that makes sketches of photos."""

@@ -1,0 +1,43 @@
+"""A second kind of discriminator, which reads frozen VGG features and so learns in few steps."""
+
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional as F
+from torch.nn.utils.parametrizations import spectral_norm
+
+WIDTHS = (48, 80, 96)
+
+
+class TextureCritic(nn.Module):
+    """Scores patches at three scales, from their pixels and features at `pool1` to `pool3`."""
+
+    def __init__(self, feature_widths: Sequence[int]) -> None:
+        super().__init__()
+        inwards = [a + b for a, b in zip((12, *WIDTHS), feature_widths, strict=False)]
+        self.body = nn.ModuleList(
+            spectral_norm(nn.Conv2d(inward, outward, 3, stride, 1))
+            for inward, outward, stride in zip(inwards, WIDTHS, (2, 2, 1), strict=True)
+        )
+        self.heads = nn.ModuleList(nn.Conv2d(width, 1, 1) for width in WIDTHS)
+
+    def forward(self, picture: Tensor, features: Sequence[Tensor]) -> list[Tensor]:
+        """A map of logits for each scale; above 0 means real."""
+        # Grain is faint beside colour, so the pixels come in less their surroundings, enlarged.
+        fine = picture - F.avg_pool2d(F.pad(picture, (1,) * 4, "replicate"), 3, 1)
+        x, scores = torch.asinh(30 * F.pixel_unshuffle(fine, 2)), []
+        for conv, head, feature in zip(self.body, self.heads, features, strict=True):
+            x = torch.cat([x, torch.log1p(feature)], dim=1)
+            x = F.leaky_relu(2 * conv(x.contiguous(memory_format=torch.channels_last)), 0.2)
+            scores.append(head(x).float())
+        return scores
+
+
+def judged(scores: Sequence[Tensor], mask: Tensor, real: bool) -> Tensor:
+    """The logistic loss of calling the patches under `mask` real, or not."""
+    terms = []
+    for score in scores:
+        weight = F.adaptive_avg_pool2d(mask, (score.shape[2], score.shape[3]))
+        terms.append((F.softplus(-score if real else score) * weight).sum() / (weight.sum() + 1e-3))
+    return torch.stack(terms).mean()

@@ -1,0 +1,1 @@
+"""Measuring models on pictures that they were not trained on."""

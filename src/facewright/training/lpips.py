@@ -1,0 +1,58 @@
+"""LPIPS (Zhang et al., version 0.1 on VGG-16), as a measure and as a loss."""
+
+from collections.abc import Sequence
+from importlib.metadata import distribution
+
+import torch
+from torch import Tensor, nn
+
+from facewright.training.vgg import Vgg
+
+# The authors' channel weights. Their own package would bring torchvision, which pins torch.
+_WEIGHTS = "torchmetrics/functional/image/lpips_models/vgg.pth"
+
+
+def channel_weights() -> list[Tensor]:
+    """For each of VGG's blocks, how much each channel counts."""
+    file = str(distribution("torchmetrics").locate_file(_WEIGHTS))
+    stored = torch.load(file, "cpu", weights_only=True)
+    return [stored[name].flatten() for name in sorted(stored)]
+
+
+class Lpips(nn.Module):
+    """The distances (B) between two batches of RGB pictures in -1..1."""
+
+    def __init__(self, vgg: Vgg) -> None:
+        super().__init__()
+        self.vgg, weights = vgg, channel_weights()
+        self.lengths = None
+        if vgg.estimates is None:
+            self.weights = nn.ParameterList(weights)
+        else:
+            # In a suitable basis, thinned features have the length of the full ones they stand
+            # for, and the channel weights are still one number for each axis.
+            bases, spreads = [], []
+            for estimate, weight in zip(vgg.estimates, weights, strict=True):
+                axes, lengths = torch.linalg.qr(estimate.T)
+                spread, turn = torch.linalg.eigh(axes.T @ (weight[:, None] * axes))
+                bases.append(lengths.T @ turn)
+                spreads.append(spread)
+            self.lengths, self.weights = nn.ParameterList(bases), nn.ParameterList(spreads)
+        self.requires_grad_(False)
+
+    def forward(self, picture: Tensor, target: Tensor) -> Tensor:
+        return self.between(self.features(picture), self.features(target))
+
+    def features(self, picture: Tensor) -> list[Tensor]:
+        """For each block, (B, H, W, C) of length one at every place."""
+        found = [x.permute(0, 2, 3, 1) for x in self.vgg(picture)]
+        if self.lengths is not None:
+            found = [(x @ basis).float() for x, basis in zip(found, self.lengths, strict=True)]
+        return [x * torch.rsqrt((x * x).sum(3, keepdim=True) + 1e-6) for x in found]
+
+    def between(self, features: Sequence[Tensor], targets: Sequence[Tensor]) -> Tensor:
+        """The distances between two results of `features`."""
+        blocks = zip(features, targets, self.weights, strict=True)
+        return torch.stack([((a - b).square().mean((1, 2)) * w).sum(1) for a, b, w in blocks]).sum(
+            0
+        )

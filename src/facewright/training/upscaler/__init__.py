@@ -1,0 +1,1 @@
+"""The upscaler: its networks, samples and exemplars."""

@@ -1,0 +1,111 @@
+"""The upscaler: a shared trunk, a mapping for each component, and heads for shape and texture."""
+
+from functools import cache
+from itertools import pairwise
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+from facewright.training.upscaler.exemplars import empty_dictionary
+from facewright.upscaling import components
+from facewright.upscaling.generation import FACTOR
+
+WIDTHS = (40, 64, 96)  # At the input's size, a half and a quarter.
+BRANCH = 16  # The width of each component's own mapping.
+CELL = FACTOR * FACTOR
+
+
+class Block(nn.Module):
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.first, self.second = (nn.Conv2d(width, width, 3, padding=1) for _ in range(2))
+
+    def forward(self, x: Tensor) -> Tensor:
+        return x + self.second(F.relu(self.first(x)))
+
+
+class Upscaler(nn.Module):
+    """Enlarges four times. All of it works at the input's size, on cells of 4 x 4 output pixels."""
+
+    exemplars: Tensor
+
+    def __init__(self) -> None:
+        super().__init__()
+        width, steps = WIDTHS[0], list(pairwise(WIDTHS))
+        self.stem = nn.Conv2d(3, width, 3, padding=1)
+        self.stem.weight.data = 6 * self.stem.weight.data - 5 * self.stem.weight.data.mean(
+            (2, 3), keepdim=True
+        )
+        self.place = nn.Conv2d(components.CHANNELS, width, 1, bias=False)
+        self.encode = nn.ModuleList(Block(size) for size in WIDTHS)
+        self.down = nn.ModuleList(nn.Conv2d(fine, coarse, 2, 2) for fine, coarse in steps)
+        self.up = nn.ModuleList(nn.Conv2d(coarse, fine, 1) for fine, coarse in steps)
+        self.decode = nn.ModuleList(Block(size) for size in WIDTHS[:-1])
+        self.branch = nn.Conv2d(width, len(components.COMPONENTS) * BRANCH, 1)
+        self.join = nn.Conv2d(len(components.COMPONENTS) * BRANCH, width, 1)
+        self.last = nn.Conv2d(width, width, 3, padding=1)
+        self.head = nn.Conv2d(width, 3 * CELL, 1)
+        self.linear_head = nn.Conv2d(width, 3 * CELL, 1, bias=False)
+        self.texture = nn.Sequential(
+            nn.Conv2d(width, 32, 3, padding=1),
+            nn.ReLU(),
+            nn.Conv2d(32, 32, 3, padding=1),
+            nn.ReLU(),
+        )
+        self.texture_head = nn.Conv2d(32, CELL, 1)
+        for head in (self.head, self.linear_head, self.texture_head):
+            for parameter in head.parameters():
+                nn.init.zeros_(parameter)
+        self.register_buffer("exemplars", empty_dictionary())
+
+    def forward(self, photo: Tensor, guide: Tensor, detail: Tensor) -> tuple[Tensor, Tensor]:
+        """Uint8 (B, 4H, 4W, 3) with `detail` (B) times the texture, and the dictionary."""
+        x, cells = self._cells(photo, guide)
+        grey = self._texture(x) * detail.reshape(-1, 1, 1, 1)
+        cells = cells + F.conv2d(grey, _constants(x.device)[2])
+        levels = (127.5 * cells + 128).clamp(0, 255).byte()
+        batch, _, height, width = levels.shape
+        rows = levels.reshape(batch, FACTOR, 3 * FACTOR, height, width).permute(0, 3, 1, 4, 2)
+        return rows.reshape(batch, FACTOR * height, FACTOR * width, 3), self.exemplars.clone()
+
+    def pictures(self, photo: Tensor, guide: Tensor, textured: int) -> tuple[Tensor, Tensor]:
+        """The faithful picture (B, 3, 4H, 4W) in -1..1, and the first samples' grey texture."""
+        x, cells = self._cells(photo, guide)
+        cells = cells.unflatten(1, (CELL, 3)).transpose(1, 2).flatten(1, 2)
+        return F.pixel_shuffle(cells, FACTOR), F.pixel_shuffle(self._texture(x[:textured]), FACTOR)
+
+    def _cells(self, photo: Tensor, guide: Tensor) -> tuple[Tensor, Tensor]:
+        """The trunk's features, and the faithful picture with channels as (row, column, colour)."""
+        cubic, shares, _ = _constants(photo.device)
+        signed = photo.permute(0, 3, 1, 2).float() / 127.5 - 1
+        guide = guide.permute(0, 3, 1, 2).float() / 255
+        x, skips = self.encode[0](self.stem(signed) + self.place(guide)), []
+        for down, encode in zip(self.down, self.encode[1:], strict=True):
+            skips.append(x)
+            x = encode(down(x))
+        for up, decode in zip(self.up[::-1], self.decode[::-1], strict=True):
+            x = decode(skips.pop() + F.interpolate(up(x), scale_factor=2.0))
+        # Each component has its own channels here. Its soft mask opens them, so no seam forms.
+        x = x + self.join(
+            F.relu(self.branch(x)) * F.conv2d(guide, shares[:, :-1], shares[:, -1].flatten())
+        )
+        change = (self.head(F.relu(self.last(x))) + self.linear_head(x)).float()
+        with torch.autocast(photo.device.type, enabled=False):
+            return x, F.conv2d(F.pad(signed, (2,) * 4, "replicate"), cubic) + 0.25 * change
+
+    def _texture(self, x: Tensor) -> Tensor:
+        return 0.1 * self.texture_head(self.texture(x)).float()
+
+
+@cache
+def _constants(device: torch.device) -> tuple[Tensor, Tensor, Tensor]:
+    """Fixed convolutions: bicubic enlarging; the guide and a bias to each branch; grey to RGB."""
+    impulses = torch.eye(25).view(25, 1, 5, 5)
+    spread = F.interpolate(impulses, scale_factor=FACTOR, mode="bicubic")
+    taps = spread[:, 0, 2 * FACTOR : 3 * FACTOR, 2 * FACTOR : 3 * FACTOR].reshape(5, 5, CELL)
+    cubic = torch.einsum("yxk,oi->koiyx", taps, torch.eye(3)).flatten(0, 1)
+    shares = torch.zeros(5, components.CHANNELS + 1)
+    shares[:4, :4], shares[4, :4], shares[4, -1] = torch.eye(4), -1, 1
+    shares, grey = shares.repeat_interleave(BRANCH, 0), torch.eye(CELL).repeat_interleave(3, 0)
+    return cubic.to(device), shares[..., None, None].to(device), grey[..., None, None].to(device)

@@ -1,0 +1,82 @@
+"""Training the upscaler: its shape by PSNR, its texture by LPIPS, its dictionary by k-means."""
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+from facewright.arrays import Array
+from facewright.training.faces.blocks import to_signed
+from facewright.training.lpips import Lpips
+from facewright.training.options import Options
+from facewright.training.task import Group, Losses
+from facewright.training.upscaler.exemplars import brightness, learn_exemplars
+from facewright.training.upscaler.network import Upscaler
+from facewright.training.upscaler.samples import UpscalerSampler
+from facewright.training.vgg import Vgg
+from facewright.upscaling.generation import FACTOR
+
+
+def log_error(picture: Tensor, target: Tensor) -> Tensor:
+    """The mean logarithm of each picture's squared error, which is much like its PSNR.
+
+    A plain mean would let the spoiled samples drown the clean ones. Errors in hue are small but
+    easy to see, so they count double.
+    """
+    bright = brightness(error := picture - target)
+    total = bright.square().mean((1, 2, 3)) + 2 * (error - bright).square().mean((1, 2, 3))
+    return (total + 4e-3).log().mean()
+
+
+class UpscalerTask:
+    def __init__(self, options: Options) -> None:
+        self.options, self.recipe = options, options.preset.upscaler
+        self.upscaler = Upscaler()
+        self.networks = nn.ModuleDict({"model": self.upscaler})
+        self.lpips = None
+        if self.recipe.lpips:
+            vgg = Vgg.load(options.vgg)
+            if self.recipe.vgg_share < 1:
+                sampler, rng = self.sampler("train"), np.random.default_rng(0)
+                photos = np.stack([sampler.draw(rng)["target"][:128, :128] for _ in range(24)])
+                vgg = vgg.thinned(self.recipe.vgg_share, to_signed(torch.from_numpy(photos)))
+            self.lpips = Lpips(vgg).to(options.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+
+    def sampler(self, split: str) -> UpscalerSampler:
+        return UpscalerSampler.of(self.options, split)
+
+    def losses(self, batch: list[Group]) -> Losses:
+        (group,), recipe = batch, self.recipe
+        target = to_signed(group["target"]).contiguous()
+        picture, texture = self.upscaler.pictures(group["photo"], group["guide"], recipe.textured)
+        terms = {"pixel": log_error(picture, target)}
+        if self.lpips is not None:
+            count = len(texture)
+            textured, target = picture[:count].detach() + texture, target[:count]
+            learn_exemplars(self.upscaler.exemplars, textured, target, group["guide"][:count])
+            made, wanted = _views(torch.cat([textured, target], dim=1), recipe.patch).chunk(
+                2, dim=1
+            )
+            terms["lpips"] = recipe.lpips * self.lpips(made, wanted).mean()
+            terms["texture"] = recipe.restraint * log_error(textured, target)
+        return {"model": terms}
+
+    def sheet(self, model: nn.Module, batch: list[Group]) -> list[Array]:
+        tiles = []
+        for group in batch:
+            photo, guide = group["photo"], group["guide"]
+            results = [model(photo, guide, photo.new_full((1,), x).float())[0] for x in (0, 1)]
+            given = photo.repeat_interleave(FACTOR, 1).repeat_interleave(FACTOR, 2)
+            tiles += list(torch.cat([given, *results, group["target"]], dim=2).cpu().numpy())
+        return tiles
+
+
+def _views(pictures: Tensor, patch: int) -> Tensor:
+    """A random square of each picture, as often at half size: people look at both sizes."""
+    views = []
+    for picture in pictures:
+        step = 1 if torch.rand(()) < 0.5 else 2
+        top, left = torch.randint(picture.shape[-1] - step * patch + 1, (2,)).tolist()
+        square = picture[:, top : top + step * patch, left : left + step * patch]
+        views.append(F.avg_pool2d(square, step))
+    return torch.stack(views)

@@ -1,0 +1,100 @@
+"""VGG-16's convolutions, for the losses and LPIPS, and a thinned copy for CPUs."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import torch
+from huggingface_hub import hf_hub_download
+from safetensors import safe_open
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+from facewright.errors import FacewrightError
+
+REPOSITORY = "timm/vgg16.tv_in1k"
+CONVS = (0, 2, 5, 7, 10, 12, 14, 17, 19, 21, 24, 26, 28)  # Places in the published `features`.
+ENDS = (1, 3, 6, 9, 12)  # The last convolution of each block.
+MEAN, STD = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
+
+
+class Vgg(nn.Module):
+    """Maps RGB (B, 3, H, W) in -1..1 to the features at the end of each block, before pooling.
+
+    In a thinned copy, `estimates` has a matrix per block from its channels to the original's.
+    """
+
+    mean: Tensor
+    std: Tensor
+
+    def __init__(
+        self, weights: list[tuple[Tensor, Tensor]], estimates: list[Tensor] | None = None
+    ) -> None:
+        super().__init__()
+        self.weights = nn.ParameterList(weight.float() for weight, _ in weights)
+        self.biases = nn.ParameterList(bias.float() for _, bias in weights)
+        self.estimates = estimates
+        self.register_buffer("mean", 2 * torch.tensor(MEAN).view(3, 1, 1) - 1)
+        self.register_buffer("std", 2 * torch.tensor(STD).view(3, 1, 1))
+        self.requires_grad_(False)
+
+    @classmethod
+    def load(cls, file: Path | None, blocks: int = len(ENDS)) -> "Vgg":
+        """The first `blocks` of a safetensors `file`, or else of Hugging Face's copy."""
+        names = [f"features.{index}" for index in CONVS[: ENDS[blocks - 1] + 1]]
+        with safe_open(file or hf_hub_download(REPOSITORY, "model.safetensors"), "pt") as stored:
+            if missing := {f"{name}.weight" for name in names} - set(stored.keys()):
+                raise FacewrightError(f"{file} lacks VGG-16's {min(missing)}")
+            get = stored.get_tensor
+            return cls([(get(f"{name}.weight"), get(f"{name}.bias")) for name in names])
+
+    def activations(self, picture: Tensor) -> Iterator[Tensor]:
+        """The output of each convolution."""
+        x = self._centred(picture)
+        for index, (weight, bias) in enumerate(zip(self.weights, self.biases, strict=True)):
+            yield (x := _layer(index, x, weight, bias))
+
+    def forward(self, picture: Tensor, blocks: int = len(ENDS)) -> list[Tensor]:
+        wanted = zip(range(ENDS[blocks - 1] + 1), self.activations(picture), strict=False)
+        return [x.float() for index, x in wanted if index in ENDS]
+
+    def thinned(self, share: float, pictures: Tensor) -> "Vgg":
+        """A copy with `share` of the channels, which costs about `share` squared.
+
+        Each layer keeps the channels that best explain its others on `pictures`, and the next
+        layer reads the least-squares estimate of the original's channels from those.
+        """
+        weights, estimates, estimate, x = [], [], torch.eye(3), self._centred(pictures)
+        layers = zip(self.weights, self.biases, self.activations(pictures), strict=True)
+        for index, (weight, bias, activation) in enumerate(layers):
+            full = _rows(activation)
+            kept = _telling_channels((full.T @ full).double(), round(share * full.shape[1]))
+            weights.append((torch.einsum("oihw,ki->okhw", weight[kept], estimate), bias[kept]))
+            thin = _rows(x := _layer(index, x, *weights[-1]))
+            moments = (thin.T @ thin).double()
+            moments += 1e-6 * moments.diagonal().mean() * torch.eye(len(kept))
+            estimate = torch.linalg.solve(moments, (thin.T @ full).double()).float()
+            estimates += [estimate] * (index in ENDS)
+        return Vgg(weights, estimates)
+
+    def _centred(self, picture: Tensor) -> Tensor:
+        return ((picture - self.mean) / self.std).contiguous(memory_format=torch.channels_last)
+
+
+def _layer(index: int, x: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
+    x = F.max_pool2d(x, 2) if index - 1 in ENDS else x
+    return F.relu(F.conv2d(x, weight, bias, padding=1), inplace=True)
+
+
+def _rows(activation: Tensor) -> Tensor:
+    return activation.permute(0, 2, 3, 1).flatten(0, 2)
+
+
+def _telling_channels(moments: Tensor, count: int) -> list[int]:
+    """Greedily pick the channel that explains most of what the picks so far do not."""
+    kept: list[int] = []
+    for _ in range(count):
+        gain = moments.square().sum(0) / moments.diagonal().clamp_min(1e-9)
+        gain[kept] = -1
+        kept.append(best := int(gain.argmax()))
+        moments = moments - torch.outer(moments[best], moments[best] / (moments[best, best] + 1e-9))
+    return kept
