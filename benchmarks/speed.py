@@ -1,6 +1,5 @@
 """Time the editor beside a network of the released SC-FEGAN's size: python benchmarks/speed.py"""
 
-
 import numpy as np
 from released import released_pass
 from timing import medians, portrait

@@ -147,3 +147,23 @@ def test_lines_of_any_width_thin_to_one_pixel(width):
     thick[20 : 20 + width, 5:95] = True
     assert np.all(thin(thick)[:, 15:85].sum(0) == 1)
     assert not (thin(thick) & ~thick).any()
+
+
+@pytest.mark.parametrize("times", [1, 4])
+@pytest.mark.parametrize("noise", [0, 6])
+def test_an_edit_has_the_grain_of_its_surroundings(portrait, rng, times, noise):
+    smooth = cv2.resize(portrait.rgb, None, fx=times, fy=times, interpolation=cv2.INTER_CUBIC)
+    photo = cv2.add(
+        smooth, cv2.merge([rng.normal(0, noise, smooth.shape[:2])] * 3), dtype=cv2.CV_8U
+    )
+    cheek = (
+        cv2.circle(
+            np.zeros(photo.shape[:2], np.uint8), (180 * times, 320 * times), 25 * times, 1, -1
+        )
+        > 0
+    )
+
+    def grain(rgb):
+        return (rgb[..., 1] - cv2.blur(rgb[..., 1].astype(float), (3, 3)))[cheek].std()
+
+    assert grain(fw.edit(photo, cheek).rgb) == pytest.approx(grain(photo), rel=0.3, abs=0.5)

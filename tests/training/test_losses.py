@@ -71,3 +71,16 @@ def test_part_naming_is_cross_entropy_over_a_cell():
 def test_edges_ignore_an_offset():
     error, ones = picture([[0, 2], [1, 7]]), torch.ones(1, 1, 2, 2)
     assert losses.edges(error + 9, 0 * error, ones, levels=1) == (2 + 6) / 2 + (1 + 5) / 2
+
+
+def test_the_lattice_loss_sees_only_what_repeats_at_the_stride():
+    target, weight = torch.zeros(1, 3, 32, 32), torch.ones(1, 1, 32, 32)
+    stripes = torch.tensor([1.0, 1, -1, -1]).repeat(8)
+    assert losses.lattice(target + stripes, target, weight, 4) == 1
+    assert (
+        losses.lattice(
+            target + stripes * torch.tensor([1, -1] * 4).repeat_interleave(4), target, weight, 4
+        )
+        == 0
+    )
+    assert losses.lattice(target + 3, target, weight, 4) == 0

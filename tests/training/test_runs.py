@@ -45,13 +45,14 @@ def test_steps_lower_the_loss(trainer, model):
     assert totals[-1] < 0.8 * totals[0]
 
 
-def test_every_loss_of_the_paper_takes_part_and_both_networks_learn(trainer):
+def test_every_loss_of_the_paper_takes_part_and_all_networks_learn(trainer):
     run = trainer("editor", "gpu", steps=10, init="shipped")
     before = {name: value.clone() for name, value in run.networks.named_parameters()}
     terms = run.step(Batches(run.task.sampler("train"), 0)[0])
     assert set(terms) == {
-        *("pixel", "edges", "parts", "tv", "perceptual", "style"),
+        *("pixel", "edges", "lattice", "parts", "tv", "perceptual", "style"),
         *("adversarial", "critic", "penalty", "drift"),
+        *("texture", "real", "fake"),
     }
     assert all(value.isfinite() and value != 0 for value in terms.values())
     moved = {
@@ -59,7 +60,7 @@ def test_every_loss_of_the_paper_takes_part_and_both_networks_learn(trainer):
         for name, value in run.networks.named_parameters()
         if (value != before[name]).any()
     }
-    assert moved == {"model", "discriminator"}
+    assert moved == {"model", "discriminator", "critic"}
 
 
 def test_the_editor_trains_under_bfloat16(trainer):

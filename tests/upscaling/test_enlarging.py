@@ -5,7 +5,8 @@ from PIL import Image
 
 import facewright as fw
 from facewright.training.upscaler.degrading import spoiled
-from facewright.upscaling import enlarging
+from facewright.upscaling import passes
+from facewright.upscaling.blur import without_empty_pixels
 from facewright.upscaling.components import FaceMap, component_of, draw_guide
 from facewright.upscaling.generation import generate, reduced
 
@@ -54,7 +55,7 @@ def test_any_scale_keeps_the_picture_in_place(small, scale, size):
 def test_tiles_leave_no_seams(sample, monkeypatch, scale):
     photo = fw.open(sample.rgb[20:190, 140:310])
     whole = fw.upscale(photo, scale).rgb
-    monkeypatch.setattr(enlarging, "TILE", 90)
+    monkeypatch.setattr(passes, "TILE", 90)
     gap = cv2.absdiff(fw.upscale(photo, scale).rgb, whole)
     assert max(gap.mean((0, 2)).max(), gap.mean((1, 2)).max()) < 0.5
 
@@ -92,3 +93,13 @@ def test_what_only_the_reference_has_is_not_borrowed(sample, small):
     plain, helped = (fw.upscale(small, reference=x).rgb for x in (None, marked))
     brow = np.s_[y + 6 : y + 14, x - 108 : x - 84]
     assert cv2.absdiff(helped[brow], plain[brow]).mean() < 3
+
+
+def test_only_a_photo_that_is_blurry_all_over_is_worked_on_smaller(sample):
+    blurry = cv2.GaussianBlur(sample.rgb, (0, 0), 3)
+    dated = cv2.putText(
+        blurry.copy(), "1998", (400, 480), cv2.FONT_HERSHEY_PLAIN, 1, (255, 255, 255)
+    )
+    widths = [without_empty_pixels(fw.open(x), 10).size[0] for x in (sample, blurry, dated)]
+    assert widths == [512, 256, 512]
+    assert cv2.PSNR(fw.upscale(blurry, 1).rgb, sample.rgb) > cv2.PSNR(blurry, sample.rgb) + 1.5

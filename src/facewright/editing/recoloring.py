@@ -1,8 +1,10 @@
 """Changing the colour under a mask while its own texture and shading stay. No network runs here."""
 
+from collections.abc import Callable
+
 import cv2
 import numpy as np
-from PIL import Image, ImageColor, ImageFilter
+from PIL import ImageColor
 
 from facewright.arrays import Array
 from facewright.errors import FacewrightError
@@ -14,7 +16,6 @@ Color = str | tuple[int, int, int]
 
 DARKEST, LIGHTEST = 7.0, 94.0  # The lightness (L*) of a target is kept in here, so texture shows.
 MATTE_PIXELS = 150_000  # The edge of a larger part is worked out on a reduced copy.
-TABLE = 33  # Entries along each axis of the colour table.
 
 
 def recolor(photo: Source, mask: Source, color: Color) -> Photo:
@@ -48,10 +49,7 @@ def dye(photo: Photo, where: Array, target: tuple[int, int, int]) -> Patch:
         cv2.resize(x, inside.shape[::-1]) for x in (share, share**3, cv2.convertScaleAbs(front))
     )
     own = cv2.blendLinear(pixels, front, pure, 1 - pure)
-    some = np.unravel_index(
-        (found := np.flatnonzero(inside))[:: len(found) // 20_000 + 1], inside.shape
-    )
-    dyed = np.asarray(Image.fromarray(own).filter(_table(own[some], goal)))
+    dyed = _by_color(own, inside, lambda colors, some: _dyed(colors, some, goal))
     # That is pixels + share * (dyed - own), which has no room for a sign in eight bits.
     added, taken = (cv2.blendLinear(x, np.zeros_like(x), share, 1 - share) for x in (dyed, own))
     changed = cv2.subtract(cv2.add(pixels, added, dtype=cv2.CV_16S), taken, dtype=cv2.CV_8U)
@@ -106,10 +104,20 @@ def _nearby_mean(pixels: Array, where: Array, radius: float) -> Array:
     return (total + 1e-3 * overall) / (count[..., None] + 1e-3)
 
 
-def _table(pixels: Array, target: Array) -> ImageFilter.Color3DLUT:
-    """A colour table that moves the median of RGB `pixels` (N, 3) to `target` (1, 3)."""
-    grid = np.indices((TABLE,) * 3).reshape(3, -1)[::-1].T * (255 / (TABLE - 1))
-    lab, some = _to_lab(np.vstack([grid, pixels])), slice(len(grid), None)
+def _by_color(rgb: Array, inside: Array, convert: Callable[[Array, Array], Array]) -> Array:
+    """Convert the pixels `inside` once for each colour. `convert` also gets a sample of them."""
+    packed = cv2.cvtColor(rgb, cv2.COLOR_RGB2RGBA).view("<u4")[..., 0] & 0xFFFFFF
+    used, table = np.zeros(2**24, bool), np.zeros((2**24, 4), np.uint8)
+    used[found := packed[inside.view(bool)]] = True
+    colors = np.flatnonzero(used).astype("<u4")
+    lists = (colors, found[:: len(found) // 20_000 + 1].copy())
+    table[colors, :3] = convert(*(x.view(np.uint8).reshape(-1, 4)[:, :3] for x in lists)) + 0.5
+    return cv2.cvtColor(table.take(packed, axis=0), cv2.COLOR_RGBA2RGB)
+
+
+def _dyed(colors: Array, sample: Array, target: Array) -> Array:
+    """RGB `colors` (N, 3), moved as far as takes the median of `sample` to `target` (1, 3)."""
+    lab, some = _to_lab(np.vstack([colors, sample])), slice(len(colors), None)
     goal = _to_lab(target)[0]
     aim = float(np.clip(goal[0], DARKEST, LIGHTEST))
     middle = np.median(lab[some], axis=0)
@@ -126,9 +134,7 @@ def _table(pixels: Array, target: Array) -> ImageFilter.Color3DLUT:
     # Darkened yellow looks olive, where blond hair in shadow is brown.
     chroma[:, 0] -= 0.4 * np.minimum(shade, 0) * max(0, goal[2] - abs(goal[1]))
     dyed = np.column_stack([aim + room * shade, chroma]).astype(np.float32)
-    return ImageFilter.Color3DLUT(
-        TABLE, cv2.cvtColor(dyed[None], cv2.COLOR_Lab2RGB)[0, : len(grid)]
-    )
+    return 255 * cv2.cvtColor(dyed[None], cv2.COLOR_Lab2RGB)[0, : len(colors)]
 
 
 def _to_lab(pixels: Array) -> Array:

@@ -16,6 +16,11 @@ from facewright.face import Photo, align
 from facewright.face.boxes import Box, Patch, bounds, corner, moved, union
 from facewright.photo import Source, layers, profiles
 from facewright.upscaling import grain
+from facewright.upscaling.components import CHANNELS
+from facewright.upscaling.generation import generate, reduced
+
+SHARPEN_FROM = 1.5  # The photo's pixels in one of the window's.
+SHARPNESS = 0.7  # Of the upscaler's texture.
 
 
 def edit(
@@ -67,7 +72,7 @@ def repaint(photo: Photo, drawn: Layers, seed: int, model: models.ModelFile | No
         output, hair = models.run("editor", model, layers=stacked[None], grid=grid[None])
         hole = cv2.extractChannel(stacked, inputs.MASK.start)
         picture = _finished(output[0], hair[0], stacked, hole, rng)
-        canvas.paste(window, picture, hole, grey, rng)
+        canvas.paste(window, picture, hole, hair[0], grey, rng)
     made = canvas.rgb[moved(box, -canvas.origin)]
     rgb = cv2.copyTo(made, drawn.hole[box].view(np.uint8), photo.rgb[box].copy())
     return Patch(box, rgb, grey and photo.grey)
@@ -113,19 +118,40 @@ class Canvas:
         window: windows.Window,
         picture: Array,
         hole: Array,
+        hair: Array,
         grey: bool,
         rng: np.random.Generator,
     ) -> None:
         """Copy the window's piece from its finished picture into the canvas."""
         back = align.shift(*-corner(window.box)) @ np.linalg.inv(window.from_photo)
-        pixels = align.warp(picture, back, window.piece.shape[::-1], cv2.INTER_CUBIC)
+        pixels = _enlarged(picture, back, window.piece.shape[::-1])
         local = moved(window.box, -self.origin)
-        view = grain.View(picture, hole, window.from_photo @ align.shift(*self.origin))
+        # Hair has its strands, which are grain enough unless the photo is finer than the window.
+        bare = (hole[::4, ::4] > 0) & ((hair < 0.5) | (align.scale_of(back) > 1.4))
+        view = grain.View(picture, hole, bare, window.from_photo @ align.shift(*self.origin))
         pixels = grain.with_grain(pixels, corner(local), self.rgb, view, rng)
         if grey:
             pixels = cv2.cvtColor(cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY), cv2.COLOR_GRAY2RGB)
         self.rgb[local] = cv2.copyTo(pixels, window.piece.view(np.uint8), self.rgb[local].copy())
         self.hole[local] &= ~window.piece
+
+
+def _enlarged(picture: Array, back: Array, size: tuple[int, int]) -> Array:
+    """A window's `picture` at the photo's resolution. If that is far finer, the upscaler helps.
+
+    It starts from half the window's size, which is all that the editor resolves.
+    """
+    scale = align.scale_of(back)
+    pad = round(6 * scale)
+    box = align.footprint(
+        align.shift(pad, pad) @ back, (size[0] + 2 * pad, size[1] + 2 * pad), picture.shape
+    )
+    if scale < SHARPEN_FROM or min(picture[box].shape[:2]) < 8:
+        return align.warp(picture, back, size, cv2.INTER_CUBIC)
+    half = reduced(picture[box], 2)
+    sharp, _ = generate(half, np.zeros((*half.shape[:2], CHANNELS), np.uint8), SHARPNESS, None)
+    shrink = align.zoom(*np.divide(picture[box].shape[1::-1], sharp.shape[1::-1]))
+    return align.warp(sharp, back @ align.shift(*corner(box)) @ shrink, size)
 
 
 def _view_paint(paint: Array, hole: Array, matrix: Array, size: tuple[int, int]) -> Array:

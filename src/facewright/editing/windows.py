@@ -13,7 +13,7 @@ from facewright.face.boxes import Box, bounds, corner, is_empty, moved, overlap
 
 REACH = 1.25  # A face takes the mask out to this many half-widths of its frame.
 CONTEXT = 48  # Window pixels seen around a piece.
-SMALLEST = 192
+SMALLEST = 128
 ROOMY_STEP = 128
 TILE = 512  # Away from faces, pieces are at most this wide in the window,
 THICKEST = 80  # and no pixel lies deeper than this in the hole, unless the piece fits one tile.

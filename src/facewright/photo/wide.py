@@ -3,7 +3,6 @@
 Samples are uint16 (H, W, channels): grey, grey and alpha, RGB, or RGBA.
 """
 
-
 import cv2
 import numpy as np
 from PIL import ExifTags, Image

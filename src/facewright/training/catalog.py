@@ -52,7 +52,7 @@ def _editor_example(height: int, width: int) -> list[Array]:
 
 def _upscaler_example(height: int, width: int) -> list[Array]:
     photo = _photo(height // FACTOR, width // FACTOR)
-    return [photo, np.dstack([photo // 4] * 3)[..., :CHANNELS], np.array(0.7, np.float32)]
+    return [photo, np.dstack([photo // 4] * 3)[..., :CHANNELS], *np.array([1, 0.7], np.float32)]
 
 
 def _photo_example(height: int, width: int) -> list[Array]:

@@ -15,6 +15,7 @@ class EditorRecipe:
     discriminator_width: int = 32
     parts: float = 1.0
     edges: float = 4.0
+    lattice: float = 30.0
     lpips: float = 0.0  # On the larger windows, at half size.
     texture: float = 0.0  # Against the critic that reads VGG's features.
     hole: float = 6.0  # The paper's alpha,
@@ -31,8 +32,9 @@ class UpscalerRecipe:
     """The upscaler's samples and loss weights. With `lpips` at 0, only its shape is trained."""
 
     window: int = 48  # The side of a small picture.
-    clean: float = 0.5  # The share of samples that have no blur, noise or JPEG,
+    clean: float = 0.62  # The share of samples that have no blur, noise or JPEG,
     scenes: float = 0.08  # and of those that show no face.
+    again: float = 0.22  # The share of samples so small that they take two passes.
     textured: int = 2  # How many samples of a batch train the texture,
     patch: int = 64  # each on one square of this size.
     vgg_share: float = 1.0
@@ -98,10 +100,13 @@ PRESETS = {
                 windows=((128, 2), (256, 3), (512, 3)),
                 discriminator_width=64,
                 parts=0.3,
+                edges=2,
+                lpips=10,
+                texture=0.5,
                 perceptual=0.6,
-                style=30,
+                style=4,
                 total_variation=0.1,
-                adversarial=0.05,
+                adversarial=0.02,
             ),
         ),
         "paper": _PAPER,
@@ -114,7 +119,7 @@ PRESETS = {
             learning_rate=2e-3,
             cooldown=0.7,
             weight_decay=0.03,
-            upscaler=UpscalerRecipe(clean=0.65),
+            upscaler=UpscalerRecipe(),
         ),
         "cpu": Preset(
             batch_size=8,
@@ -133,7 +138,12 @@ PRESETS = {
     },
     "srcnn": dict.fromkeys(
         ("cpu", "gpu"),
-        Preset(8, 4e-3, weight_decay=0.01, upscaler=UpscalerRecipe(window=32, clean=1, scenes=0)),
+        Preset(
+            8,
+            4e-3,
+            weight_decay=0.01,
+            upscaler=UpscalerRecipe(window=32, clean=1, scenes=0, again=0),
+        ),
     ),
     "edges": _small_presets(12),
     "detector": _small_presets(32),

@@ -1,9 +1,8 @@
-"""Enlarging a whole photo, tile by tile."""
+"""Enlarging a whole photo, with everything that it carries."""
 
 import os
 import warnings
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from numbers import Real
 
@@ -14,18 +13,18 @@ from PIL import Image
 from facewright.arrays import Array
 from facewright.errors import FacewrightError
 from facewright.face import Photo, align
-from facewright.face.boxes import Box, corner, overlap
 from facewright.models import ModelFile
 from facewright.photo import Picture, Source
 from facewright.photo.reading import enlarged_size, name_of
-from facewright.upscaling import dictionary, references
-from facewright.upscaling.components import FaceMap, draw_guide
-from facewright.upscaling.generation import FACTOR, SIZE_STEP, generate, resampled
+from facewright.upscaling import references
+from facewright.upscaling.blur import without_empty_pixels
+from facewright.upscaling.components import FaceMap
+from facewright.upscaling.generation import FACTOR
+from facewright.upscaling.passes import Pass
 
 MAX_SCALE = 10
 TWICE = 6  # From this scale, the network runs again on its own result, which keeps edges crisp.
-TILE = 400  # The longest side of a tile, in the photo's pixels,
-MARGIN = 24  # and how much more of the photo the network sees around it.
+CAREFUL_PIXELS = 256 * 256  # At detail 0 it does so for any photo up to this size.
 NO_FACE = "found no face; enlarged it all the same"
 
 
@@ -88,72 +87,29 @@ class Upscaling:
     def enlarge(self, photo: Photo, advance: Callable[[float], None] = lambda _: None) -> Photo:
         """`advance` is told each share of the work that is done, and may raise to end it."""
         size = enlarged_size(photo.size, self.scale, "the photo")
-        faces = [FaceMap.of(face.points) for face in photo.faces]
-        if self.scale >= TWICE:
-            between, first = (
-                (-(-size[0] // FACTOR), -(-size[1] // FACTOR)),
-                1 / (1 + (self.scale / FACTOR) ** 2),
-            )
-            source = Photo(self._pass(photo, faces, between, lambda share: advance(share * first)))
-            zoom = align.zoom(*np.divide(between, photo.size))
-            faces = [FaceMap(face.channels, zoom @ face.to_photo) for face in faces]
-            rgb = self._pass(source, faces, size, lambda share: advance(share * (1 - first)))
-        else:
-            rgb = self._pass(photo, faces, size, advance)
-        references.borrow(rgb, photo, self.references, self.model)
+        source = without_empty_pixels(photo, MAX_SCALE / self.scale)
+        rgb = self._passes(source, photo, size, Pass(self.detail, self.model, advance))
+        references.borrow(rgb, source, self.references, self.model)
         if photo.colorless:
             cv2.cvtColor(cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY), cv2.COLOR_GRAY2RGB, rgb)
         return _with_other_layers(photo.with_pixels(rgb, photo.grey))
 
-    def _pass(
-        self,
-        photo: Photo,
-        faces: list[FaceMap],
-        size: tuple[int, int],
-        advance: Callable[[float], None],
-    ) -> Array:
-        """All three stages, once over the photo, resampled to `size`."""
-        rgb, tiles = np.empty((size[1], size[0], 3), np.uint8), list(_tiles(photo.size))
+    def _passes(self, source: Photo, photo: Photo, size: tuple[int, int], step: Pass) -> Array:
+        """From `source`, which is `photo` or a reduction of it, to RGB of this size."""
 
-        def fill(tile: Box) -> None:
-            self._fill(rgb, photo, faces, tile)
-            advance(1 / len(tiles))
+        def faces(picture: Photo) -> list[FaceMap]:
+            zoom = align.zoom(*np.divide(picture.size, photo.size))
+            return [FaceMap.of(align.apply(zoom, face.points)) for face in photo.faces]
 
-        with ThreadPoolExecutor(2) as pool:  # The network runs while the last tile is finished.
-            list((pool.map if tiles[1:] else map)(fill, tiles))
-        return rgb
-
-    def _fill(self, result: Array, photo: Photo, faces: list[FaceMap], tile: Box) -> None:
-        """Compute the part of `result` that one tile of the photo becomes."""
-        whole = (slice(0, photo.size[1]), slice(0, photo.size[0]))
-        rows, columns = (slice(span.start - MARGIN, span.stop + MARGIN) for span in tile)
-        seen = overlap((rows, columns), whole)
-        rgb, origin = photo.visible(seen), corner(seen)
-        guide = draw_guide(faces, align.shift(*-origin), (rgb.shape[1], rgb.shape[0]))
-        texture, enhancement = amounts(self.detail)
-        picture, exemplars = generate(rgb, guide, texture, self.model)
-        dictionary.enhance(picture, guide, exemplars, enhancement, tuple(FACTOR * origin))
-        ratio = np.array(result.shape[1::-1]) / photo.size
-        ends = np.array([[span.start, span.stop] for span in tile[::-1]]).T
-        (left, top), (right, bottom) = ends = np.rint(ends * ratio).astype(int)
-        result[top:bottom, left:right] = resampled(
-            picture, FACTOR * (ends / ratio - origin), (right - left, bottom - top)
-        )
-
-
-def amounts(detail: float) -> tuple[float, float]:
-    """How much of the network's texture and of the dictionary's detail a setting adds."""
-    return min(2 * detail, 0.7 + 0.6 * detail), detail
-
-
-def _tiles(size: tuple[int, int]) -> Iterator[Box]:
-    """Tiles of about one size. They start on the network's grid, so that neighbours agree."""
-    across, down = (
-        SIZE_STEP * int(np.ceil(side / np.ceil(side / TILE) / SIZE_STEP)) for side in size
-    )
-    for top in range(0, size[1], down):
-        for left in range(0, size[0], across):
-            yield slice(top, min(size[1], top + down)), slice(left, min(size[0], left + across))
+        scale = size[0] / source.size[0]
+        careful = self.detail == 0 and scale >= 3 and source.rgb[..., 0].size <= CAREFUL_PIXELS
+        if scale >= TWICE or careful:
+            times = max(scale / FACTOR, 2 if careful else 1)
+            between = (round(times * source.size[0]), round(times * source.size[1]))
+            first = replace(step, detail=0, share=1 / (1 + times**2), kind=Image.Resampling.BICUBIC)
+            source = Photo(first.over(source, faces(source), between))
+            step = replace(step, share=1 - first.share, again=True)
+        return step.over(source, faces(source), size)
 
 
 def _with_other_layers(photo: Photo) -> Photo:

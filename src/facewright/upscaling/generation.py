@@ -12,31 +12,36 @@ SIZE_STEP = 4  # Both sides of the network's input are multiples of this.
 
 
 def generate(
-    rgb: Array, guide: Array, detail: float, model: models.ModelFile | None
+    rgb: Array, guide: Array, detail: float, model: models.ModelFile | None, again: bool = False
 ) -> tuple[Array, Array]:
-    """Uint8 `rgb` enlarged `FACTOR` times with `detail` times the texture, and the dictionary."""
+    """Uint8 `rgb` enlarged `FACTOR` times with `detail` times the texture, and the dictionary.
+
+    `again` says that `rgb` is itself a faithful result, resized by `Image.Resampling.BICUBIC`.
+    """
     height, width = rgb.shape[:2]
     photo, guide = (
         cv2.copyMakeBorder(x, 0, -height % SIZE_STEP, 0, -width % SIZE_STEP, cv2.BORDER_REFLECT)
         for x in (rgb, guide)
     )
-    amount = np.full(1, detail, np.float32)
+    flag, amount = np.array([[again], [detail]], np.float32)
     picture, exemplars = models.run(
-        "upscaler", model, photo=photo[None], guide=guide[None], detail=amount
+        "upscaler", model, photo=photo[None], guide=guide[None], again=flag, detail=amount
     )
     return picture[0, : FACTOR * height, : FACTOR * width], exemplars
 
 
-def reduced(photo: Array, factor: int = FACTOR, kind: int = Image.Resampling.BICUBIC) -> Array:
+def reduced(photo: Array, factor: float = FACTOR, kind: int = Image.Resampling.BICUBIC) -> Array:
     """Uint8 RGB, `factor` times smaller."""
-    size = (photo.shape[1] // factor, photo.shape[0] // factor)
+    size = (round(photo.shape[1] / factor), round(photo.shape[0] / factor))
     return np.asarray(Image.fromarray(photo).resize(size, kind))
 
 
-def resampled(picture: Array, ends: Array, size: tuple[int, int]) -> Array:
+def resampled(
+    picture: Array, ends: Array, size: tuple[int, int], kind: int = Image.Resampling.LANCZOS
+) -> Array:
     """The part of `picture` between the corners `ends` (2, 2), whole or not, at `size`."""
     (left, top), (right, bottom) = np.clip(ends, 0, picture.shape[1::-1]).round(6).tolist()
     if (right - left, bottom - top) == size and left % 1 == top % 1 == 0:
         return picture[int(top) : int(bottom), int(left) : int(right)]
     image = Image.fromarray(picture)
-    return np.asarray(image.resize(size, Image.Resampling.LANCZOS, (left, top, right, bottom)))
+    return np.asarray(image.resize(size, kind, (left, top, right, bottom)))

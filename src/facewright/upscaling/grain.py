@@ -21,10 +21,11 @@ LOUDEST = 1.6  # Times the exemplars' median. What is stronger is an edge or a m
 
 @dataclass(frozen=True)
 class View:
-    """A finished window: uint8 RGB, where it was erased, and the transform to it from the photo."""
+    """A window that the editor has finished."""
 
-    picture: Array
-    hole: Array
+    picture: Array  # Uint8 RGB.
+    hole: Array  # Uint8, 255 where it was erased.
+    bare: Array  # Bool, a quarter of the size: where grain is wanted.
     from_photo: Array
 
 
@@ -33,39 +34,39 @@ def with_grain(
 ) -> Array:
     """Uint8 RGB `pixels`, which will go at `origin` (x, y) of `photo`, with the grain they lack."""
     side = max(6, round(structure.PATCH / align.scale_of(view.from_photo)))
+    height, width = pixels.shape[:2]
+    middles = np.dstack(np.meshgrid(np.arange(0, width, side), np.arange(0, height, side)))
+    middles = middles + origin + side / 2
+    places = np.clip(
+        align.apply(view.from_photo, middles) // 4, 0, np.array(view.bare.shape[::-1]) - 1
+    ).astype(int)
+    wanted = (
+        cv2.dilate(view.bare.view(np.uint8), np.ones((3, 3), np.uint8))[
+            places[..., 1], places[..., 0]
+        ]
+        > 0
+    )
     sources = _exemplars(view, side, photo.shape, rng)
-    if len(sources) < SHORTLIST:
+    if len(sources) < SHORTLIST or not wanted.any():
         return pixels
-    blocks = sliding_window_view(photo[..., 1], (side, side))[sources[:, 1], sources[:, 0]]
-    grain = _fine(blocks)
+    grain = _fine(sliding_window_view(photo[..., 1], (side, side))[sources[:, 1], sources[:, 0]])
     levels = _level(grain)
     limit = LOUDEST * float(np.median(levels))
     grain = np.clip(grain, -3 * limit, 3 * limit)
     grain /= _level(grain)[:, None, None] + 0.01
 
-    height, width = pixels.shape[:2]
-    rows, columns = -(-height // side), -(-width // side)
-    cells = np.dstack(np.meshgrid(np.arange(columns), np.arange(rows))).reshape(-1, 2) * side
-    chosen, typical = _match(view, cells + origin + side / 2, sources + side / 2, levels, rng)
-    own = cv2.copyMakeBorder(
-        pixels[..., 1], 0, -height % side, 0, -width % side, cv2.BORDER_REFLECT
-    )
-    has = _level(
-        _fine(own.reshape(rows, side, columns, side).swapaxes(1, 2).reshape(-1, side, side))
-    )
+    own = cv2.copyMakeBorder(pixels, 0, -height % side, 0, -width % side, cv2.BORDER_REFLECT)
+    blocks = own.reshape(len(wanted), side, -1, side, 3).swapaxes(1, 2)
+    chosen, typical = _match(view, middles[wanted], sources + side / 2, levels, rng)
+    has = _level(_fine(blocks[..., 1][wanted]))
     lacks = np.sqrt(np.maximum(0, np.minimum(typical, limit) ** 2 - has**2))
-    gain = cv2.resize(cv2.blur(lacks.reshape(rows, columns), (2, 2)), own.shape[::-1])
     # Each use of a block starts at another place in it and wraps round, so no pattern repeats.
     rolled = sliding_window_view(np.tile(grain, (1, 2, 2)), (side, side), axis=(1, 2))
-    mosaic = (
-        rolled[chosen, *rng.integers(side, size=(2, len(chosen)))]
-        .reshape(rows, columns, side, side)
-        .swapaxes(1, 2)
-        .reshape(own.shape)
-    )
-    result = pixels.copy()
-    structure.brighten(result, (mosaic * gain)[:height, :width])
-    return result
+    added = rolled[chosen, *rng.integers(side, size=(2, len(chosen)))] * lacks[:, None, None]
+    changed = blocks[wanted]
+    structure.brighten(changed.reshape(-1, side, 3), added.reshape(-1, side))
+    blocks[wanted] = changed
+    return own[:height, :width]
 
 
 def _exemplars(view: View, side: int, shape: tuple[int, ...], rng: np.random.Generator) -> Array:

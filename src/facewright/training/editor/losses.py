@@ -88,3 +88,14 @@ def edges(composite: Tensor, target: Tensor, weight: Tensor, levels: int = 3) ->
         total.append((error.diff(dim=3).abs() * weight[..., 1:]).mean())
         total.append((error.diff(dim=2).abs() * weight[..., 1:, :]).mean())
     return torch.stack(total).sum()
+
+
+def lattice(composite: Tensor, target: Tensor, weight: Tensor, period: int) -> Tensor:
+    """Not in the paper: the error that repeats every `period` pixels, over four periods each way.
+
+    A pattern at the generator's stride is its cheapest way to pass for texture.
+    """
+    error = (composite - target).mean(1, keepdim=True)
+    fine = error - F.interpolate(F.avg_pool2d(error, period), scale_factor=period, mode="bilinear")
+    repeated = F.avg_pool2d(F.pixel_unshuffle(fine, period), 4)
+    return (repeated.abs() * F.avg_pool2d(weight, 4 * period)).mean()

@@ -37,7 +37,7 @@ SMALL = {
 }
 MEDIUM = {"features": 24, "free": 32, "hair": 28, "large": 14, "all": 4, "glasses": 3, "jaw": 5}
 WHOLE = {"hair": 32, "free": 15, "large": 32, "all": 18}
-HED_SHARE = 0.15  # Of the sketches.
+HED_SHARE = 0.1  # Of the sketches.
 
 _CONTOURS = {"eye": "{}_eye", "iris": "{}_iris", "brow": "{}_brow", "lips": "outer_lips"}
 _CONTOURS |= {"nose": "nose", "jaw": "oval"}
@@ -74,15 +74,19 @@ class EditorSamples:
             if np.count_nonzero(mask) > 60:
                 break
         sketched = rng.random() < {"blemish": 0, "all": 1, "large": 0.65}.get(kind, 0.85)
-        colored = rng.random() < {"blemish": 0, "all": 0.9, "iris": 0.9, "hair": 0.5}.get(
-            kind, 0.62
-        )
+        colored = rng.random() < {
+            "blemish": 0,
+            "all": 0.9,
+            "iris": 0.9,
+            "hair": 0.55,
+            "lips": 0.75,
+        }.get(kind, 0.62)
         sketch = np.zeros_like(mask)
         if sketched:
             sketch = lines > 0 if by_hed else draw_sketch(lines, parts, points, rng)
         color = np.zeros((size, size, 4), np.uint8)
         labels = with_details(parts, photo, points)
-        style = rng.random() if kind in ("free", "large") else 8 * rng.random()
+        style = rng.random() if kind in ("free", "large") else 14 * rng.random()
         if colored and style < 0.35:
             color = picked_colors(photo, mask, rng)
         elif colored and style < 0.7:

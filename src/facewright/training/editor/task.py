@@ -12,7 +12,7 @@ from facewright.training.data import Faces
 from facewright.training.editor import losses
 from facewright.training.editor.critic import TextureCritic, judged
 from facewright.training.editor.discriminator import Discriminator, adversarial_terms, hints_of
-from facewright.training.editor.generator import Generator
+from facewright.training.editor.generator import STRIDE, Generator
 from facewright.training.editor.samples import EditorSampler, EditorSamples
 from facewright.training.faces.blocks import to_signed
 from facewright.training.lpips import Lpips
@@ -43,7 +43,7 @@ class EditorTask:
 
     def losses(self, batch: list[Group]) -> Losses:
         recipe = self.recipe
-        pixel, edges, naming, votes, patches, distances = [], [], [], [], [], []
+        pixel, edges, lattices, naming, votes, patches, distances = [], [], [], [], [], [], []
         for group in batch:
             output, parts = self.generator.picture_and_parts(group["layers"], group["grid"])
             target, hints = to_signed(group["target"]).contiguous(), hints_of(group["layers"])
@@ -56,6 +56,7 @@ class EditorTask:
             naming.append(losses.part_naming(parts, group["parts"], weight * mask))
             composite = torch.lerp(target, output, mask)
             edges.append(losses.edges(composite, target, weight))
+            lattices.append(losses.lattice(composite, target, weight, STRIDE))
             patches += _patches((composite, target, hints), group["focus"], recipe.patch)
             if self.lpips is not None and target.shape[-1] >= 256:
                 halves = [F.avg_pool2d(picture, 2) for picture in (composite, target)]
@@ -64,6 +65,7 @@ class EditorTask:
         terms = {
             "pixel": torch.stack(pixel).sum() / total,
             "edges": recipe.edges * torch.stack(edges).sum() / total,
+            "lattice": recipe.lattice * torch.stack(lattices).sum() / total,
             "parts": recipe.parts * torch.stack(naming).sum() / total,
         }
         fake, real, hints = (torch.stack(pictures) for pictures in zip(*patches, strict=True))

@@ -15,8 +15,8 @@ from facewright.training.evaluation.subjects import Trial
 from facewright.training.upscaler.degrading import typically_spoiled
 from facewright.upscaling import Upscaling, dictionary, structure
 from facewright.upscaling.components import FaceMap, draw_guide
-from facewright.upscaling.enlarging import amounts
 from facewright.upscaling.generation import FACTOR, generate, reduced
+from facewright.upscaling.passes import amounts
 
 METHODS = (
     "Bicubic",

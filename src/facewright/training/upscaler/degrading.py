@@ -8,7 +8,7 @@ from numpy.random import Generator
 from PIL import Image
 
 from facewright.arrays import Array
-from facewright.upscaling.generation import reduced
+from facewright.upscaling.generation import FACTOR, reduced
 
 _FILTERS = {
     Image.Resampling.BICUBIC: 0.88,
@@ -25,9 +25,10 @@ def spoiled(
     quality: int | None,
     rng: Generator,
     grey_noise: bool = False,
+    factor: float = FACTOR,
 ) -> Array:
     """Blur by these sigmas, reduce, add noise of this sigma, and save as JPEG of this quality."""
-    small = reduced(cv2.GaussianBlur(photo, (0, 0), blur[0], sigmaY=blur[1]))
+    small = reduced(cv2.GaussianBlur(photo, (0, 0), blur[0], sigmaY=blur[1]), factor)
     grain = rng.standard_normal((*small.shape[:2], 1 if grey_noise else 3), np.float32)
     small = np.clip(small + noise * grain + 0.5, 0, 255).astype(np.uint8)
     if quality is None:
@@ -36,17 +37,17 @@ def spoiled(
     return np.asarray(Image.open(data))
 
 
-def any_clean(photo: Array, rng: Generator) -> Array:
+def any_clean(photo: Array, factor: float, rng: Generator) -> Array:
     """A reduction by one of the filters that programs use."""
-    return reduced(photo, kind=int(rng.choice(list(_FILTERS), p=list(_FILTERS.values()))))
+    return reduced(photo, factor, int(rng.choice(list(_FILTERS), p=list(_FILTERS.values()))))
 
 
-def any_spoiled(photo: Array, rng: Generator) -> Array:
+def any_spoiled(photo: Array, factor: float, rng: Generator) -> Array:
     """A reduction with faults from slight to heavy."""
-    blur = 0.3 + 7 * rng.random() ** 1.7 * np.exp(rng.normal(0, 0.12, 2))
+    blur = 0.3 + 1.75 * factor * rng.random() ** 1.7 * np.exp(rng.normal(0, 0.12, 2))
     noise = 16 * rng.random() ** 1.5 * (rng.random() < 0.85)
     quality = int(rng.integers(28, 97)) if rng.random() < 0.8 else None
-    return spoiled(photo, (blur[0], blur[1]), noise, quality, rng, rng.random() < 0.35)
+    return spoiled(photo, (blur[0], blur[1]), noise, quality, rng, rng.random() < 0.35, factor)
 
 
 def typically_spoiled(photo: Array, rng: Generator) -> Array:

@@ -38,6 +38,7 @@ class Upscaler(nn.Module):
             (2, 3), keepdim=True
         )
         self.place = nn.Conv2d(components.CHANNELS, width, 1, bias=False)
+        self.again = nn.Parameter(torch.zeros(width, 1, 1))  # Marks a second pass.
         self.encode = nn.ModuleList(Block(size) for size in WIDTHS)
         self.down = nn.ModuleList(nn.Conv2d(fine, coarse, 2, 2) for fine, coarse in steps)
         self.up = nn.ModuleList(nn.Conv2d(coarse, fine, 1) for fine, coarse in steps)
@@ -59,9 +60,11 @@ class Upscaler(nn.Module):
                 nn.init.zeros_(parameter)
         self.register_buffer("exemplars", empty_dictionary())
 
-    def forward(self, photo: Tensor, guide: Tensor, detail: Tensor) -> tuple[Tensor, Tensor]:
+    def forward(
+        self, photo: Tensor, guide: Tensor, again: Tensor, detail: Tensor
+    ) -> tuple[Tensor, Tensor]:
         """Uint8 (B, 4H, 4W, 3) with `detail` (B) times the texture, and the dictionary."""
-        x, cells = self._cells(photo, guide)
+        x, cells = self._cells(photo, guide, again)
         grey = self._texture(x) * detail.reshape(-1, 1, 1, 1)
         cells = cells + F.conv2d(grey, _constants(x.device)[2])
         levels = (127.5 * cells + 128).clamp(0, 255).byte()
@@ -69,18 +72,21 @@ class Upscaler(nn.Module):
         rows = levels.reshape(batch, FACTOR, 3 * FACTOR, height, width).permute(0, 3, 1, 4, 2)
         return rows.reshape(batch, FACTOR * height, FACTOR * width, 3), self.exemplars.clone()
 
-    def pictures(self, photo: Tensor, guide: Tensor, textured: int) -> tuple[Tensor, Tensor]:
+    def pictures(
+        self, photo: Tensor, guide: Tensor, again: Tensor, textured: int
+    ) -> tuple[Tensor, Tensor]:
         """The faithful picture (B, 3, 4H, 4W) in -1..1, and the first samples' grey texture."""
-        x, cells = self._cells(photo, guide)
+        x, cells = self._cells(photo, guide, again)
         cells = cells.unflatten(1, (CELL, 3)).transpose(1, 2).flatten(1, 2)
         return F.pixel_shuffle(cells, FACTOR), F.pixel_shuffle(self._texture(x[:textured]), FACTOR)
 
-    def _cells(self, photo: Tensor, guide: Tensor) -> tuple[Tensor, Tensor]:
+    def _cells(self, photo: Tensor, guide: Tensor, again: Tensor) -> tuple[Tensor, Tensor]:
         """The trunk's features, and the faithful picture with channels as (row, column, colour)."""
         cubic, shares, _ = _constants(photo.device)
         signed = photo.permute(0, 3, 1, 2).float() / 127.5 - 1
         guide = guide.permute(0, 3, 1, 2).float() / 255
-        x, skips = self.encode[0](self.stem(signed) + self.place(guide)), []
+        x = self.stem(signed) + self.place(guide) + again.reshape(-1, 1, 1, 1) * (5 * self.again)
+        x, skips = self.encode[0](x), []
         for down, encode in zip(self.down, self.encode[1:], strict=True):
             skips.append(x)
             x = encode(down(x))

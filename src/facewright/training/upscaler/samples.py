@@ -15,7 +15,7 @@ from facewright.training.editor.samples import relight
 from facewright.training.options import Options, UpscalerRecipe
 from facewright.training.upscaler import degrading
 from facewright.upscaling.components import FaceMap, draw_guide
-from facewright.upscaling.generation import FACTOR
+from facewright.upscaling.generation import FACTOR, SIZE_STEP
 
 BACKDROPS = 0.3
 
@@ -36,25 +36,34 @@ class UpscalerSampler:
         return cls(faces, scenes, preset.upscaler, preset.batch_size)
 
     def __call__(self, rng: Generator) -> list[list[dict[str, Array]]]:
-        return [[self.draw(rng) for _ in range(self.batch_size)]]
+        """A group for one pass, and one for a second pass if the batch has room for it."""
+        again = (
+            int(self.batch_size * self.recipe.again + rng.random()) if self.batch_size > 1 else 0
+        )
+        side = SIZE_STEP * round(self.recipe.window / rng.uniform(1.55, 2.6) / SIZE_STEP)
+        first = [self.draw(rng) for _ in range(max(1, self.batch_size - again))]
+        second = [self.draw(rng, side) for _ in range(self.batch_size - len(first))]
+        return [first, second] if second else [first]
 
-    def draw(self, rng: Generator) -> dict[str, Array]:
+    def draw(self, rng: Generator, side: int | None = None) -> dict[str, Array]:
+        """With a `side` below the window's, the photo is that small and needs two passes."""
         size = self.recipe.window
         if self.scenes and rng.random() < self.recipe.scenes:
             photo = self.scenes.photos[rng.integers(len(self.scenes))]
             sharp, _ = _crop(photo, rng.uniform(0.7, 1), FACTOR * size, rng.random(2))
             faces: list[FaceMap] = []
         else:
-            sharp, faces = self._face(FACTOR * size, rng)
+            sharp, faces = self._face(FACTOR * size, size / (side or size), rng)
         sharp = relight(sharp, rng)
         guide = draw_guide(faces, np.eye(3), (size, size))
         turns = int(rng.integers(1, 4)) if rng.random() < 0.06 else 0
         sharp, guide = (np.ascontiguousarray(np.rot90(x, turns)) for x in (sharp, guide))
         clean = rng.random() < self.recipe.clean
-        small = degrading.any_clean(sharp, rng) if clean else degrading.any_spoiled(sharp, rng)
+        spoil = degrading.any_clean if clean else degrading.any_spoiled
+        small = spoil(sharp, len(sharp) / (side or size), rng)
         return {"photo": small.copy(), "guide": guide, "target": sharp}
 
-    def _face(self, side: int, rng: Generator) -> tuple[Array, list[FaceMap]]:
+    def _face(self, side: int, larger: float, rng: Generator) -> tuple[Array, list[FaceMap]]:
         index = int(rng.integers(len(self.faces)))
         photo, points = self.faces.photos[index], self.faces.points[index]
         if rng.random() < BACKDROPS:
@@ -63,6 +72,7 @@ class UpscalerSampler:
             photo = photo[:, ::-1]
             points = (points * [-1, 1] + [align.FRAME - 1, 0])[mirror_order()]
         scale = np.clip(np.exp(rng.normal(np.log(0.48), 0.45)), 0.24, 1.6)
+        scale = min(scale * larger, max(scale, 1.1))
         place = rng.random(2) if rng.random() < 0.6 else rng.normal([0.5, 0.6], 0.15).clip(0, 1)
         sharp, matrix = _crop(photo, scale, side, place)
         # Contours found on a small picture are off by a little, each in its own way.

@@ -46,9 +46,11 @@ class UpscalerTask:
         return UpscalerSampler.of(self.options, split)
 
     def losses(self, batch: list[Group]) -> Losses:
-        (group,), recipe = batch, self.recipe
+        group, recipe = _joined(self.upscaler, batch), self.recipe
         target = to_signed(group["target"]).contiguous()
-        picture, texture = self.upscaler.pictures(group["photo"], group["guide"], recipe.textured)
+        picture, texture = self.upscaler.pictures(
+            group["photo"], group["guide"], group["again"], recipe.textured
+        )
         terms = {"pixel": log_error(picture, target)}
         if self.lpips is not None:
             count = len(texture)
@@ -63,12 +65,34 @@ class UpscalerTask:
 
     def sheet(self, model: nn.Module, batch: list[Group]) -> list[Array]:
         tiles = []
-        for group in batch:
-            photo, guide = group["photo"], group["guide"]
-            results = [model(photo, guide, photo.new_full((1,), x).float())[0] for x in (0, 1)]
+        for group in (_joined(model, [one]) for one in batch):
+            photo, guide, again = group["photo"], group["guide"], group["again"]
+            results = [model(photo, guide, again, torch.full_like(again, x))[0] for x in (0, 1)]
             given = photo.repeat_interleave(FACTOR, 1).repeat_interleave(FACTOR, 2)
             tiles += list(torch.cat([given, *results, group["target"]], dim=2).cpu().numpy())
         return tiles
+
+
+@torch.no_grad()
+def _joined(model: nn.Module, batch: list[Group]) -> Group:
+    """The batch as one shuffled group. A photo smaller than its guide has had its first pass."""
+
+    def resized(pixels: Tensor, size: torch.Size) -> Tensor:
+        planes = F.interpolate(
+            pixels.permute(0, 3, 1, 2).float(), size, mode="bicubic", antialias=True
+        )
+        return planes.round().clamp(0, 255).byte().permute(0, 2, 3, 1)
+
+    groups = []
+    for group in batch:
+        photo, guide = group["photo"], group["guide"]
+        again = torch.zeros(len(photo), device=photo.device)
+        if photo.shape[1] < guide.shape[1]:
+            first = model(photo, resized(guide, photo.shape[1:3]), again, again)[0]
+            photo, again = resized(first, guide.shape[1:3]), again + 1
+        groups.append(group | {"photo": photo, "again": again})
+    order = torch.randperm(sum(len(group["again"]) for group in groups))
+    return {name: torch.cat([group[name] for group in groups])[order] for name in groups[0]}
 
 
 def _views(pictures: Tensor, patch: int) -> Tensor:
