@@ -6,13 +6,11 @@ import numpy as np
 import pytest
 import torch
 from PIL import Image
-from safetensors.torch import save_file
 
 from facewright.face.contours import Region
 from facewright.training.catalog import entry_for
 from facewright.training.loop import Trainer
 from facewright.training.options import PRESETS, Options
-from facewright.training.vgg import CONVS, ENDS
 
 
 @pytest.fixture(scope="session")
@@ -40,21 +38,6 @@ def data(tmp_path_factory, sample, portrait):
     np.savez(root / "faces/landmarks.npz", ids=["train", "val"], points=[face.points] * 2)
     (root / "scenes/faces.json").write_text(json.dumps(scenes))
     return root
-
-
-@pytest.fixture(scope="session")
-def vgg(tmp_path_factory):
-    """A random VGG-16, narrow inside its blocks, so that tests download nothing."""
-    torch.manual_seed(0)
-    weights, inward = {}, 3
-    for place, index in enumerate(CONVS):
-        width = dict(zip(ENDS, (64, 128, 256, 512, 512), strict=True)).get(place, 8)
-        weights[f"features.{index}.weight"] = torch.randn(width, inward, 3, 3) / (2 * inward**0.5)
-        weights[f"features.{index}.bias"] = torch.full((width,), 0.5)
-        inward = width
-    path = tmp_path_factory.mktemp("vgg") / "vgg.safetensors"
-    save_file(weights, path)
-    return path
 
 
 @pytest.fixture

@@ -54,6 +54,11 @@ def mirror_order() -> Array:
     return order
 
 
+def mirrored(points: Array, width: int) -> Array:
+    """A face's points in the left-right flip of a picture this wide."""
+    return (points * [-1, 1] + [width - 1, 0])[mirror_order()]
+
+
 def outline(points: Array, name: str) -> Array:
     """One contour of `points` (155, 2) as a polygon. An iris becomes a full circle."""
     polygon = points[CONTOURS[name]]

@@ -34,7 +34,7 @@ MODELS = {
     "editor": Model(("layers", "grid"), ("picture", "hair")),
     "detector": Model(("photo",), ("maps",)),
     "parser": Model(("photo",), ("score", "points", "regions")),
-    "upscaler": Model(("photo", "guide", "again", "detail"), ("picture", "dictionary")),
+    "upscaler": Model(("photo", "guide", "again", "noise", "detail"), ("picture", "dictionary")),
     "srcnn": Model(("photo", "guide"), ("one", "five", "dictionary")),
     "edges": Model(("photo",), ("edges",)),
 }

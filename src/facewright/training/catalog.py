@@ -24,7 +24,7 @@ from facewright.training.upscaler.network import Upscaler
 from facewright.training.upscaler.srcnn import Srcnns, SrcnnTask
 from facewright.training.upscaler.task import UpscalerTask
 from facewright.upscaling.components import CHANNELS
-from facewright.upscaling.generation import FACTOR
+from facewright.upscaling.generation import FACTOR, noise_at
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,11 @@ def _editor_example(height: int, width: int) -> list[Array]:
 
 def _upscaler_example(height: int, width: int) -> list[Array]:
     photo = _photo(height // FACTOR, width // FACTOR)
-    return [photo, np.dstack([photo // 4] * 3)[..., :CHANNELS], *np.array([1, 0.7], np.float32)]
+    guide, (again, detail) = (
+        np.dstack([photo // 4] * 3)[..., :CHANNELS],
+        np.array([1, 0.7], np.float32),
+    )
+    return [photo, guide, np.asarray(again), noise_at((0, 0), photo.shape), np.asarray(detail)]
 
 
 def _photo_example(height: int, width: int) -> list[Array]:

@@ -34,11 +34,12 @@ class UpscalerRecipe:
     window: int = 48  # The side of a small picture.
     clean: float = 0.62  # The share of samples that have no blur, noise or JPEG,
     scenes: float = 0.08  # and of those that show no face.
-    again: float = 0.22  # The share of samples so small that they take two passes.
+    again: float = 0.3  # The share of samples so small that they take two passes.
     textured: int = 2  # How many samples of a batch train the texture,
     patch: int = 64  # each on one square of this size.
     vgg_share: float = 1.0
     lpips: float = 0.0
+    lattice: float = 8.0
     restraint: float = 0.0  # The pixel loss on the textured picture.
 
 
@@ -126,14 +127,14 @@ PRESETS = {
             learning_rate=1e-3,
             cooldown=0.9,
             weight_decay=0.03,
-            upscaler=UpscalerRecipe(lpips=1, restraint=0.05),
+            upscaler=UpscalerRecipe(patch=96, vgg_share=0.375, lpips=1, restraint=0.01),
         ),
         "gpu": Preset(
             batch_size=64,
             learning_rate=1e-3,
             weight_decay=0.03,
             average_steps=500,
-            upscaler=UpscalerRecipe(window=64, textured=32, patch=128, lpips=1, restraint=0.05),
+            upscaler=UpscalerRecipe(window=64, textured=32, patch=128, lpips=1, restraint=0.02),
         ),
     },
     "srcnn": dict.fromkeys(

@@ -13,18 +13,17 @@ from PIL import Image
 from facewright.arrays import Array
 from facewright.errors import FacewrightError
 from facewright.face import Photo, align
+from facewright.face.contours import mirrored
 from facewright.models import ModelFile
 from facewright.photo import Picture, Source
 from facewright.photo.reading import enlarged_size, name_of
 from facewright.upscaling import references
 from facewright.upscaling.blur import without_empty_pixels
-from facewright.upscaling.components import FaceMap
-from facewright.upscaling.generation import FACTOR
 from facewright.upscaling.passes import Pass
 
 MAX_SCALE = 10
 TWICE = 6  # From this scale, the network runs again on its own result, which keeps edges crisp.
-CAREFUL_PIXELS = 256 * 256  # At detail 0 it does so for any photo up to this size.
+CAREFUL_PIXELS = 256 * 256  # At detail 0 it does so on a photo this small, and on its mirror image.
 NO_FACE = "found no face; enlarged it all the same"
 
 
@@ -88,28 +87,29 @@ class Upscaling:
         """`advance` is told each share of the work that is done, and may raise to end it."""
         size = enlarged_size(photo.size, self.scale, "the photo")
         source = without_empty_pixels(photo, MAX_SCALE / self.scale)
-        rgb = self._passes(source, photo, size, Pass(self.detail, self.model, advance))
+        zoom = align.zoom(*np.divide(source.size, photo.size))
+        faces = [align.apply(zoom, face.points) for face in photo.faces]
+        rgb = self._redrawn(source, faces, size, Pass(self.detail, self.model, advance))
         references.borrow(rgb, source, self.references, self.model)
         if photo.colorless:
             cv2.cvtColor(cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY), cv2.COLOR_GRAY2RGB, rgb)
         return _with_other_layers(photo.with_pixels(rgb, photo.grey))
 
-    def _passes(self, source: Photo, photo: Photo, size: tuple[int, int], step: Pass) -> Array:
-        """From `source`, which is `photo` or a reduction of it, to RGB of this size."""
-
-        def faces(picture: Photo) -> list[FaceMap]:
-            zoom = align.zoom(*np.divide(picture.size, photo.size))
-            return [FaceMap.of(align.apply(zoom, face.points)) for face in photo.faces]
-
+    def _redrawn(
+        self, source: Photo, faces: list[Array], size: tuple[int, int], step: Pass
+    ) -> Array:
+        """RGB of this size, from a photo and the contour points of its faces."""
         scale = size[0] / source.size[0]
-        careful = self.detail == 0 and scale >= 3 and source.rgb[..., 0].size <= CAREFUL_PIXELS
-        if scale >= TWICE or careful:
-            times = max(scale / FACTOR, 2 if careful else 1)
-            between = (round(times * source.size[0]), round(times * source.size[1]))
-            first = replace(step, detail=0, share=1 / (1 + times**2), kind=Image.Resampling.BICUBIC)
-            source = Photo(first.over(source, faces(source), between))
-            step = replace(step, share=1 - first.share, again=True)
-        return step.over(source, faces(source), size)
+        if self.detail or scale < 3 or source.rgb[..., 0].size > CAREFUL_PIXELS:
+            return (
+                step.twice(source, faces, size)
+                if scale >= TWICE
+                else step.once(source, faces, size)
+            )
+        step, mirror = replace(step, share=0.5), Photo(source.visible(np.s_[:, :])[:, ::-1].copy())
+        others = [mirrored(points, source.size[0]) for points in faces]
+        both = step.twice(source, faces, size), step.twice(mirror, others, size)[:, ::-1]
+        return cv2.addWeighted(both[0], 0.5, both[1], 0.5, 0)
 
 
 def _with_other_layers(photo: Photo) -> Photo:

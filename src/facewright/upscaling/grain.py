@@ -35,8 +35,8 @@ def with_grain(
     """Uint8 RGB `pixels`, which will go at `origin` (x, y) of `photo`, with the grain they lack."""
     side = max(6, round(structure.PATCH / align.scale_of(view.from_photo)))
     height, width = pixels.shape[:2]
-    middles = np.dstack(np.meshgrid(np.arange(0, width, side), np.arange(0, height, side)))
-    middles = middles + origin + side / 2
+    corners = np.dstack(np.meshgrid(np.arange(0, width, side), np.arange(0, height, side)))
+    middles = corners + origin + side / 2
     places = np.clip(
         align.apply(view.from_photo, middles) // 4, 0, np.array(view.bare.shape[::-1]) - 1
     ).astype(int)

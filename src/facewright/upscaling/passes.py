@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from PIL import Image
@@ -28,8 +28,22 @@ class Pass:
     again: bool = False  # As in `generate`.
     kind: int = Image.Resampling.LANCZOS  # From four times the picture's size to the result's.
 
-    def over(self, photo: Photo, faces: list[FaceMap], size: tuple[int, int]) -> Array:
-        """Uint8 RGB of this width and height."""
+    def twice(self, photo: Photo, points: list[Array], size: tuple[int, int]) -> Array:
+        """Like `once`, by way of a faithful picture that the network then works on again."""
+        times = max(size[0] / photo.size[0] / FACTOR, 1.5 if self.detail else 2)
+        between = (round(times * photo.size[0]), round(times * photo.size[1]))
+        share = self.share / (1 + times**2)
+        first = replace(self, detail=0, share=share, kind=Image.Resampling.BICUBIC)
+        second, zoom = (
+            replace(self, share=self.share - share, again=True),
+            align.zoom(*np.divide(between, photo.size)),
+        )
+        moved = [align.apply(zoom, face) for face in points]
+        return second.once(Photo(first.once(photo, points, between)), moved, size)
+
+    def once(self, photo: Photo, points: list[Array], size: tuple[int, int]) -> Array:
+        """Uint8 RGB of this width and height. `points` are the contours of the photo's faces."""
+        faces = [FaceMap.of(face) for face in points]
         rgb, tiles = np.empty((size[1], size[0], 3), np.uint8), list(_tiles(photo.size))
 
         def fill(tile: Box) -> None:
@@ -48,7 +62,7 @@ class Pass:
         rgb, origin = photo.visible(seen), corner(seen)
         guide = draw_guide(faces, align.shift(*-origin), (rgb.shape[1], rgb.shape[0]))
         texture, enhancement = amounts(self.detail)
-        picture, exemplars = generate(rgb, guide, texture, self.model, self.again)
+        picture, exemplars = generate(rgb, guide, texture, self.model, self.again, tuple(origin))
         dictionary.enhance(picture, guide, exemplars, enhancement, tuple(FACTOR * origin))
         ratio = np.array(result.shape[1::-1]) / photo.size
         ends = np.array([[span.start, span.stop] for span in tile[::-1]]).T

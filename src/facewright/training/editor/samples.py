@@ -10,7 +10,7 @@ from numpy.random import Generator
 from facewright.arrays import Array
 from facewright.editing.inputs import position_grid, stack_layers
 from facewright.face import align
-from facewright.face.contours import Region, mirror_order, outline
+from facewright.face.contours import Region, mirrored, outline
 from facewright.training.data import Faces
 from facewright.training.editor import masks
 from facewright.training.editor.colors import dye_and_paint, part_colors, picked_colors
@@ -113,7 +113,7 @@ class EditorSamples:
         points = self.faces.points[index]
         if rng.random() < 0.5:
             maps = [image[:, ::-1] for image in maps]
-            points = (points * [-1, 1] + [align.FRAME - 1, 0])[mirror_order()]
+            points = mirrored(points, align.FRAME)
         if contour:
             polygon = outline(points, contour)
             centre = polygon[rng.integers(9, 28)] if kind == "jaw" else polygon.mean(0)

@@ -55,17 +55,18 @@ class Upscaler(nn.Module):
             nn.ReLU(),
         )
         self.texture_head = nn.Conv2d(32, CELL, 1)
-        for head in (self.head, self.linear_head, self.texture_head):
+        self.grain_head = nn.Conv2d(32, 1, 1)  # How much of the noise each cell gets.
+        for head in (self.head, self.linear_head, self.texture_head, self.grain_head):
             for parameter in head.parameters():
                 nn.init.zeros_(parameter)
         self.register_buffer("exemplars", empty_dictionary())
 
     def forward(
-        self, photo: Tensor, guide: Tensor, again: Tensor, detail: Tensor
+        self, photo: Tensor, guide: Tensor, again: Tensor, noise: Tensor, detail: Tensor
     ) -> tuple[Tensor, Tensor]:
         """Uint8 (B, 4H, 4W, 3) with `detail` (B) times the texture, and the dictionary."""
         x, cells = self._cells(photo, guide, again)
-        grey = self._texture(x) * detail.reshape(-1, 1, 1, 1)
+        grey = self._texture(x, noise) * detail.reshape(-1, 1, 1, 1)
         cells = cells + F.conv2d(grey, _constants(x.device)[2])
         levels = (127.5 * cells + 128).clamp(0, 255).byte()
         batch, _, height, width = levels.shape
@@ -73,12 +74,17 @@ class Upscaler(nn.Module):
         return rows.reshape(batch, FACTOR * height, FACTOR * width, 3), self.exemplars.clone()
 
     def pictures(
-        self, photo: Tensor, guide: Tensor, again: Tensor, textured: int
+        self, photo: Tensor, guide: Tensor, again: Tensor, noise: Tensor
     ) -> tuple[Tensor, Tensor]:
-        """The faithful picture (B, 3, 4H, 4W) in -1..1, and the first samples' grey texture."""
+        """The faithful picture (B, 3, 4H, 4W) in -1..1, and a grey texture for each `noise`.
+
+        The texture's loss does not reach the trunk, where its noise would cost faithfulness.
+        """
         x, cells = self._cells(photo, guide, again)
         cells = cells.unflatten(1, (CELL, 3)).transpose(1, 2).flatten(1, 2)
-        return F.pixel_shuffle(cells, FACTOR), F.pixel_shuffle(self._texture(x[:textured]), FACTOR)
+        return F.pixel_shuffle(cells, FACTOR), F.pixel_shuffle(
+            self._texture(x[: len(noise)].detach(), noise), FACTOR
+        )
 
     def _cells(self, photo: Tensor, guide: Tensor, again: Tensor) -> tuple[Tensor, Tensor]:
         """The trunk's features, and the faithful picture with channels as (row, column, colour)."""
@@ -100,8 +106,10 @@ class Upscaler(nn.Module):
         with torch.autocast(photo.device.type, enabled=False):
             return x, F.conv2d(F.pad(signed, (2,) * 4, "replicate"), cubic) + 0.25 * change
 
-    def _texture(self, x: Tensor) -> Tensor:
-        return 0.1 * self.texture_head(self.texture(x)).float()
+    def _texture(self, x: Tensor, noise: Tensor) -> Tensor:
+        x = self.texture(x)
+        amount = 0.04 * torch.sigmoid(self.grain_head(x).float() - 1.2)
+        return 0.1 * self.texture_head(x).float() + amount * noise.permute(0, 3, 1, 2)
 
 
 @cache

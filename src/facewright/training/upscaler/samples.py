@@ -9,13 +9,13 @@ from PIL import Image
 
 from facewright.arrays import Array
 from facewright.face import align
-from facewright.face.contours import CONTOURS, Region, mirror_order
+from facewright.face.contours import CONTOURS, Region, mirrored
 from facewright.training.data import Faces, Scenes
 from facewright.training.editor.samples import relight
 from facewright.training.options import Options, UpscalerRecipe
 from facewright.training.upscaler import degrading
 from facewright.upscaling.components import FaceMap, draw_guide
-from facewright.upscaling.generation import FACTOR, SIZE_STEP
+from facewright.upscaling.generation import FACTOR, GRAIN_TILE, SIZE_STEP, noise_at
 
 BACKDROPS = 0.3
 
@@ -61,7 +61,8 @@ class UpscalerSampler:
         clean = rng.random() < self.recipe.clean
         spoil = degrading.any_clean if clean else degrading.any_spoiled
         small = spoil(sharp, len(sharp) / (side or size), rng)
-        return {"photo": small.copy(), "guide": guide, "target": sharp}
+        noise = noise_at(tuple(rng.integers(GRAIN_TILE, size=2)), guide.shape)
+        return {"photo": small.copy(), "guide": guide, "noise": noise, "target": sharp}
 
     def _face(self, side: int, larger: float, rng: Generator) -> tuple[Array, list[FaceMap]]:
         index = int(rng.integers(len(self.faces)))
@@ -70,7 +71,7 @@ class UpscalerSampler:
             photo = _before_a_backdrop(photo, self.faces.regions[index], rng)
         if rng.random() < 0.5:
             photo = photo[:, ::-1]
-            points = (points * [-1, 1] + [align.FRAME - 1, 0])[mirror_order()]
+            points = mirrored(points, align.FRAME)
         scale = np.clip(np.exp(rng.normal(np.log(0.48), 0.45)), 0.24, 1.6)
         scale = min(scale * larger, max(scale, 1.1))
         place = rng.random(2) if rng.random() < 0.6 else rng.normal([0.5, 0.6], 0.15).clip(0, 1)

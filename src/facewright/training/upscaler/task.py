@@ -6,6 +6,7 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from facewright.arrays import Array
+from facewright.training.editor.losses import lattice
 from facewright.training.faces.blocks import to_signed
 from facewright.training.lpips import Lpips
 from facewright.training.options import Options
@@ -49,7 +50,7 @@ class UpscalerTask:
         group, recipe = _joined(self.upscaler, batch), self.recipe
         target = to_signed(group["target"]).contiguous()
         picture, texture = self.upscaler.pictures(
-            group["photo"], group["guide"], group["again"], recipe.textured
+            group["photo"], group["guide"], group["again"], group["noise"][: recipe.textured]
         )
         terms = {"pixel": log_error(picture, target)}
         if self.lpips is not None:
@@ -60,6 +61,9 @@ class UpscalerTask:
                 2, dim=1
             )
             terms["lpips"] = recipe.lpips * self.lpips(made, wanted).mean()
+            terms["lattice"] = recipe.lattice * lattice(
+                texture, 0 * texture, torch.ones_like(texture), FACTOR
+            )
             terms["texture"] = recipe.restraint * log_error(textured, target)
         return {"model": terms}
 
@@ -67,7 +71,10 @@ class UpscalerTask:
         tiles = []
         for group in (_joined(model, [one]) for one in batch):
             photo, guide, again = group["photo"], group["guide"], group["again"]
-            results = [model(photo, guide, again, torch.full_like(again, x))[0] for x in (0, 1)]
+            results = [
+                model(photo, guide, again, group["noise"], torch.full_like(again, x))[0]
+                for x in (0, 1)
+            ]
             given = photo.repeat_interleave(FACTOR, 1).repeat_interleave(FACTOR, 2)
             tiles += list(torch.cat([given, *results, group["target"]], dim=2).cpu().numpy())
         return tiles
@@ -88,7 +95,8 @@ def _joined(model: nn.Module, batch: list[Group]) -> Group:
         photo, guide = group["photo"], group["guide"]
         again = torch.zeros(len(photo), device=photo.device)
         if photo.shape[1] < guide.shape[1]:
-            first = model(photo, resized(guide, photo.shape[1:3]), again, again)[0]
+            noise = group["noise"][:, : photo.shape[1], : photo.shape[2]]
+            first = model(photo, resized(guide, photo.shape[1:3]), again, noise, again)[0]
             photo, again = resized(first, guide.shape[1:3]), again + 1
         groups.append(group | {"photo": photo, "again": again})
     order = torch.randperm(sum(len(group["again"]) for group in groups))
