@@ -15,6 +15,7 @@ from facewright.training.editor.colors import median_color
 from facewright.training.editor.parts import grow, smooth_noise
 from facewright.training.editor.samples import EditorSamples
 from facewright.training.editor.sketches import draw_sketch
+from facewright.training.preparing.domains import sketch_of
 
 BRUSHES = {
     "red": (200, 30, 40),
@@ -48,6 +49,7 @@ def holes(photo, parts, lines, points, rng, model):
         "mask alone": fw.edit(photo, mask, model=model).rgb,
         "loose sketch": fw.edit(photo, mask, sketch, model=model).rgb,
         "Canny sketch": fw.edit(photo, mask, plain, model=model).rgb,
+        "HED sketch": fw.edit(photo, mask, sketch_of(photo.rgb), model=model).rgb,
         "loose sketch, picked colours": fw.edit(photo, mask, sketch, picked, model=model).rgb,
         "Canny sketch, picked colours": fw.edit(photo, mask, plain, picked, model=model).rgb,
         "Canny sketch, part colours": fw.edit(photo, mask, plain, color, model=model).rgb,

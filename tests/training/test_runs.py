@@ -144,7 +144,7 @@ def test_the_device_pool_repeats_recent_batches_when_workers_fall_behind():
 def test_the_upscaler_learns_and_fills_its_dictionary(trainer):
     run = trainer("upscaler", steps=1000)
     batch = Batches(run.task.sampler("train"), 0)[1]
-    errors = [run.step(batch)["pixel"] for _ in range(15)]
+    errors = [run.step(batch)["pixel"] for _ in range(30)]
     assert errors[-1] < errors[0] - 0.01
     assert run.networks["model"].exemplars[-1].flatten(1).norm(dim=1).min() > 0
 

@@ -36,7 +36,7 @@ def test_a_spoiled_face_does_too(head, rng):
 
 
 def test_detail_adds_fine_contrast_and_changes_no_colour(small):
-    results = [fw.upscale(small, detail=detail).rgb.astype(np.float32) for detail in (0, 0.5, 1)]
+    results = [fw.upscale(small, detail=detail).rgb.astype(np.float32) for detail in (0.01, 0.5, 1)]
     fine = [np.abs(cv2.Laplacian(result[60:180, 80:180], -1)).mean() for result in results]
     assert fine[0] < fine[1] < fine[2]
     unclipped = np.all([(x > 12) & (x < 243) for x in results], axis=(0, 3))

@@ -14,6 +14,7 @@ from facewright.upscaling.generation import FACTOR
 WIDTHS = (40, 64, 96)  # At the input's size, a half and a quarter.
 BRANCH = 16  # The width of each component's own mapping.
 CELL = FACTOR * FACTOR
+GRAIN = 0.008  # About one level. Left to learn it, the network adds none, and skin looks like wax.
 
 
 class Block(nn.Module):
@@ -38,7 +39,7 @@ class Upscaler(nn.Module):
             (2, 3), keepdim=True
         )
         self.place = nn.Conv2d(components.CHANNELS, width, 1, bias=False)
-        self.again = nn.Parameter(torch.zeros(width, 1, 1))  # Marks a second pass.
+        self.repeat_mark = nn.Parameter(torch.zeros(width, 1, 1))  # Added in a second pass.
         self.encode = nn.ModuleList(Block(size) for size in WIDTHS)
         self.down = nn.ModuleList(nn.Conv2d(fine, coarse, 2, 2) for fine, coarse in steps)
         self.up = nn.ModuleList(nn.Conv2d(coarse, fine, 1) for fine, coarse in steps)
@@ -55,8 +56,7 @@ class Upscaler(nn.Module):
             nn.ReLU(),
         )
         self.texture_head = nn.Conv2d(32, CELL, 1)
-        self.grain_head = nn.Conv2d(32, 1, 1)  # How much of the noise each cell gets.
-        for head in (self.head, self.linear_head, self.texture_head, self.grain_head):
+        for head in (self.head, self.linear_head, self.texture_head):
             for parameter in head.parameters():
                 nn.init.zeros_(parameter)
         self.register_buffer("exemplars", empty_dictionary())
@@ -91,7 +91,11 @@ class Upscaler(nn.Module):
         cubic, shares, _ = _constants(photo.device)
         signed = photo.permute(0, 3, 1, 2).float() / 127.5 - 1
         guide = guide.permute(0, 3, 1, 2).float() / 255
-        x = self.stem(signed) + self.place(guide) + again.reshape(-1, 1, 1, 1) * (5 * self.again)
+        x = (
+            self.stem(signed)
+            + self.place(guide)
+            + again.reshape(-1, 1, 1, 1) * (5 * self.repeat_mark)
+        )
         x, skips = self.encode[0](x), []
         for down, encode in zip(self.down, self.encode[1:], strict=True):
             skips.append(x)
@@ -107,9 +111,7 @@ class Upscaler(nn.Module):
             return x, F.conv2d(F.pad(signed, (2,) * 4, "replicate"), cubic) + 0.25 * change
 
     def _texture(self, x: Tensor, noise: Tensor) -> Tensor:
-        x = self.texture(x)
-        amount = 0.04 * torch.sigmoid(self.grain_head(x).float() - 1.2)
-        return 0.1 * self.texture_head(x).float() + amount * noise.permute(0, 3, 1, 2)
+        return 0.1 * self.texture_head(self.texture(x)).float() + GRAIN * noise.permute(0, 3, 1, 2)
 
 
 @cache
