@@ -56,6 +56,7 @@ def test_tiles_leave_no_seams(sample, monkeypatch, scale):
     photo = fw.open(sample.rgb[20:190, 140:310])
     whole = fw.upscale(photo, scale).rgb
     monkeypatch.setattr(passes, "TILE", 90)
+    monkeypatch.setattr(passes, "WHOLE", 90)
     gap = cv2.absdiff(fw.upscale(photo, scale).rgb, whole)
     assert max(gap.mean((0, 2)).max(), gap.mean((1, 2)).max()) < 0.5
 

@@ -1,7 +1,10 @@
 """Reading the user's mask, sketch and colour layers as people save them."""
 
+from functools import reduce
+
 import cv2
 import numpy as np
+from PIL import Image
 
 from facewright.arrays import Array
 from facewright.errors import FacewrightError
@@ -17,11 +20,11 @@ def read_mask(source: Source, size: Size) -> Array:
     name = name_of(source, "mask")
     mask = _as_bool(source, name, size)
     if mask is None:
-        rgba = _read_rgba(source, "mask", size)
-        light = np.maximum.reduce(cv2.split(rgba)[:3])
+        colors, alpha = _read_planes(source, "mask", size)
+        light = reduce(np.maximum, cv2.split(colors))
         mask = _marks(light)
-        if rgba[..., 3].min() < 128:
-            drawn = _marks(rgba[..., 3])
+        if alpha is not None:
+            drawn = _marks(alpha)
             if drawn.any() and np.ptp(np.percentile(light[drawn], [2, 98])) > 128:
                 raise FacewrightError(
                     f"{name} is ambiguous: it has light, dark and transparent areas; "
@@ -39,10 +42,10 @@ def read_sketch(source: Source, size: Size) -> Array:
     lines = _as_bool(source, name, size)
     if lines is not None:
         return lines
-    rgba = _read_rgba(source, "sketch", size)
-    if rgba[..., 3].min() < 128:
-        return _marks(rgba[..., 3])
-    light = cv2.cvtColor(rgba, cv2.COLOR_RGBA2GRAY)
+    colors, alpha = _read_planes(source, "sketch", size)
+    if alpha is not None:
+        return _marks(alpha)
+    light = colors if colors.ndim == 2 else cv2.cvtColor(colors, cv2.COLOR_RGB2GRAY)
     lines = _marks(light.max() - light)
     if lines.mean() > 0.5:
         raise FacewrightError(f"{name} is mostly dark; draw dark lines on white, or on transparent")
@@ -51,7 +54,11 @@ def read_sketch(source: Source, size: Size) -> Array:
 
 def read_color(source: Source, size: Size) -> Array:
     """Uint8 RGBA (H, W, 4), painted where alpha is above 0."""
-    return _read_rgba(source, "colour layer", size, need_alpha=True)
+    image = _read(source, "colour layer", size)
+    if not image.has_transparency_data:
+        name = name_of(source, "colour layer")
+        raise FacewrightError(f"{name} has no transparency to show where the paint is; use RGBA")
+    return np.asarray(image.convert("RGBA"))
 
 
 def _as_bool(source: Source, name: str, size: Size) -> Array | None:
@@ -64,13 +71,20 @@ def _as_bool(source: Source, name: str, size: Size) -> Array | None:
     return source > 0.5 if source.min() >= 0 and source.max() <= 1 else None
 
 
-def _read_rgba(source: Source, role: str, size: Size, need_alpha: bool = False) -> Array:
+def _read(source: Source, role: str, size: Size) -> Image.Image:
     image = source.to_pil() if isinstance(source, Picture) else read_image(source, role).image
-    name = name_of(source, role)
-    _check_size(image.size, size, name)
-    if need_alpha and not image.has_transparency_data:
-        raise FacewrightError(f"{name} has no transparency to show where the paint is; use RGBA")
-    return np.asarray(image.convert("RGBA"))
+    _check_size(image.size, size, name_of(source, role))
+    return image
+
+
+def _read_planes(source: Source, role: str, size: Size) -> tuple[Array, Array | None]:
+    """Grey (H, W) or RGB (H, W, 3), and the alpha if any of the layer is transparent."""
+    image = _read(source, role, size)
+    if not image.has_transparency_data:
+        return np.asarray(image.convert("L" if image.mode in ("1", "L") else "RGB")), None
+    rgba = np.asarray(image.convert("RGBA"))
+    alpha = cv2.extractChannel(rgba, 3)
+    return cv2.cvtColor(rgba, cv2.COLOR_RGBA2RGB), alpha if alpha.min() < 128 else None
 
 
 def _marks(strength: Array) -> Array:

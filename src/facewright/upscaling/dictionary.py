@@ -10,6 +10,7 @@ from facewright.upscaling import structure
 from facewright.upscaling.components import OVAL, component_of
 from facewright.upscaling.generation import FACTOR
 
+STRONGEST = 2.5  # In levels: the most that a patch gains, as a root mean square.
 STEP = 6  # Between patches.
 SHORTLIST = 7  # The best by correlation, which is one matrix product, are ranked by eq. 1.
 
@@ -62,4 +63,7 @@ def _lacking(patches: Array, entries: Array) -> Array:
         listed[:, rank] = best = likeness.argmax(1)
         likeness[rows, best] = -np.inf
     chosen = listed[rows[:, None], structure.nearest(patches, deep[listed])]
-    return structure.regress(patches, deep[chosen], (sharp - deep)[chosen])
+    lacking = structure.regress(patches, deep[chosen], (sharp - deep)[chosen])
+    # A stranger's detail passes for skin when faint. At an eye's contrast it would be speckles.
+    strength = np.einsum("ni,ni->n", lacking, lacking)[:, None] / lacking.shape[1]
+    return lacking / np.sqrt(1 + strength / STRONGEST**2)

@@ -15,7 +15,8 @@ from facewright.upscaling import dictionary
 from facewright.upscaling.components import FaceMap, draw_guide
 from facewright.upscaling.generation import FACTOR, SIZE_STEP, generate, resampled
 
-TILE = 400  # The longest side of a tile, in the photo's pixels,
+WHOLE = 400  # A photo no longer than this is not divided.
+TILE = 256  # The longest side of a tile, in the photo's pixels,
 MARGIN = 24  # and how much more of the photo the network sees around it.
 
 
@@ -74,13 +75,14 @@ class Pass:
 
 def amounts(detail: float) -> tuple[float, float]:
     """How much of the network's texture and of the dictionary's detail a setting adds."""
-    return min(2 * detail, 0.7 + 0.6 * detail), detail
+    return 1.6 * detail, 1.2 * detail
 
 
 def _tiles(size: tuple[int, int]) -> Iterator[Box]:
     """Tiles of about one size. They start on the network's grid, so that neighbours agree."""
+    longest = WHOLE if max(size) <= WHOLE else TILE
     across, down = (
-        SIZE_STEP * int(np.ceil(side / np.ceil(side / TILE) / SIZE_STEP)) for side in size
+        SIZE_STEP * int(np.ceil(side / np.ceil(side / longest) / SIZE_STEP)) for side in size
     )
     for top in range(0, size[1], down):
         for left in range(0, size[0], across):
