@@ -11,6 +11,7 @@ from facewright.errors import FacewrightError
 from facewright.face import Photo
 from facewright.face.boxes import Patch, bounds
 from facewright.photo import Source, layers, profiles
+from facewright.photo.picture import greyed
 
 Color = str | tuple[int, int, int]
 
@@ -57,7 +58,7 @@ def dye(photo: Photo, where: Array, target: tuple[int, int, int]) -> Patch:
     changed = cv2.min(cv2.max(changed, cv2.min(pixels, dyed)), cv2.max(pixels, dyed))
     grey = photo.colorless and len(set(target)) == 1
     if grey:
-        changed = cv2.cvtColor(cv2.cvtColor(changed, cv2.COLOR_RGB2GRAY), cv2.COLOR_GRAY2RGB)
+        changed = greyed(changed)
     return Patch(box, cv2.copyTo(changed, inside, photo.rgb[box].copy()), grey and photo.grey)
 
 

@@ -15,6 +15,7 @@ from facewright.errors import FacewrightError
 from facewright.face import Photo, align
 from facewright.face.boxes import Box, Patch, bounds, corner, moved, union
 from facewright.photo import Source, layers, profiles
+from facewright.photo.picture import greyed
 from facewright.upscaling import grain
 from facewright.upscaling.components import CHANNELS
 from facewright.upscaling.generation import generate, reduced
@@ -131,7 +132,7 @@ class Canvas:
         view = grain.View(picture, hole, bare, window.from_photo @ align.shift(*self.origin))
         pixels = grain.with_grain(pixels, corner(local), self.rgb, view, rng)
         if grey:
-            pixels = cv2.cvtColor(cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY), cv2.COLOR_GRAY2RGB)
+            pixels = greyed(pixels)
         self.rgb[local] = cv2.copyTo(pixels, window.piece.view(np.uint8), self.rgb[local].copy())
         self.hole[local] &= ~window.piece
 

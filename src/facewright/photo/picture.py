@@ -139,6 +139,11 @@ class Picture:
 Source = Readable | Picture
 
 
+def greyed(rgb: Array) -> Array:
+    """Uint8 RGB with its brightness in all three channels."""
+    return cv2.cvtColor(cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY), cv2.COLOR_GRAY2RGB)
+
+
 def _cmyk_to_srgb(image: Image.Image, profile: bytes, name: str) -> Image.Image:
     try:
         srgb = ImageCms.createProfile("sRGB")

@@ -16,6 +16,7 @@ from facewright.face import Photo, align
 from facewright.face.contours import mirrored
 from facewright.models import ModelFile
 from facewright.photo import Picture, Source
+from facewright.photo.picture import greyed
 from facewright.photo.reading import enlarged_size, name_of
 from facewright.upscaling import references
 from facewright.upscaling.blur import without_empty_pixels
@@ -92,7 +93,7 @@ class Upscaling:
         rgb = self._redrawn(source, faces, size, Pass(self.detail, self.model, advance))
         references.borrow(rgb, source, self.references, self.model)
         if photo.colorless:
-            cv2.cvtColor(cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY), cv2.COLOR_GRAY2RGB, rgb)
+            rgb = greyed(rgb)
         return _with_other_layers(photo.with_pixels(rgb, photo.grey))
 
     def _redrawn(
