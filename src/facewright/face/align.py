@@ -76,6 +76,8 @@ def warp(
 ) -> Array:
     """Resample `image` through `matrix` to `size` (w, h), averaging first when it shrinks."""
     scale = scale_of(matrix)
+    if np.abs(matrix - shift(*np.rint(matrix[:2, 2]))).max() < 1e-9:
+        interpolation = cv2.INTER_NEAREST  # The same result, several times sooner.
     shrink = scale < 0.7 and interpolation != cv2.INTER_NEAREST
     if shrink or max(image.shape) >= 2**15 - 1:  # OpenCV warps nothing that large.
         rows, columns = footprint(matrix, size, image.shape)
@@ -85,6 +87,12 @@ def warp(
             image = halve(image)
             matrix, scale = matrix @ zoom(2), scale * 2
     return cv2.warpAffine(image, matrix[:2], size, flags=interpolation, borderMode=border)
+
+
+def padded(image: Array, step: int) -> Array:
+    """`image`, mirrored at its bottom and right until both sides are multiples of `step`."""
+    height, width = image.shape[:2]
+    return cv2.copyMakeBorder(image, 0, -height % step, 0, -width % step, cv2.BORDER_REFLECT)
 
 
 def halve(image: Array) -> Array:

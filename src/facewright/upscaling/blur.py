@@ -5,10 +5,10 @@ The network undoes blur of up to about two pixels, so it does better on the smal
 
 import cv2
 import numpy as np
-from PIL import Image
 
 from facewright.arrays import Array
 from facewright.face import Photo, align
+from facewright.upscaling.generation import reduced
 
 BLOCK = 16
 FAINT = 0.42  # Finer octaves are this much weaker from a blur of about 2.3 pixels; if sharp, never.
@@ -24,10 +24,7 @@ def without_empty_pixels(photo: Photo, most: float) -> Photo:
         if _finest(half)[0] >= limit or not np.less(_finest(grey), (limit, MOST_NOISE)).all():
             break
         factor, grey = 2 * factor, half
-    if factor == 1:
-        return photo
-    image = Image.fromarray(photo.visible(np.s_[:, :]))
-    return Photo(np.asarray(image.resize(grey.shape[::-1], Image.Resampling.BICUBIC)))
+    return photo if factor == 1 else Photo(reduced(photo.visible(np.s_[:, :]), factor))
 
 
 def _finest(grey: Array) -> tuple[float, float]:

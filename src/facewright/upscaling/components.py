@@ -11,7 +11,8 @@ from facewright.face import align
 from facewright.face.contours import outline
 
 COMPONENTS = ("eyes", "brows", "nose", "mouth", "rest")
-OVAL, ACROSS, DOWN, SIZE = range(4, 8)  # The guide's channels after the first four components.
+# The guide's channels: four components, the oval, x and y in the face's frame, and the face's size.
+OVAL, SIZE = 4, 7
 CHANNELS = 8
 SIDE = 96  # Of the map in the face's frame on which components are drawn.
 _CONTOURS = (("left_eye", "right_eye"), ("left_brow", "right_brow"), ("nose",), ("outer_lips",))

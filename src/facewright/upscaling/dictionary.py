@@ -11,7 +11,8 @@ from facewright.upscaling.components import OVAL, component_of
 from facewright.upscaling.generation import FACTOR
 
 STRONGEST = 2.5  # In levels: the most that a patch gains, as a root mean square.
-STEP = 6  # Between patches.
+STEP = 7  # Between patches.
+CHUNK = 512  # So many patches and their exemplars stay in the processor's cache.
 SHORTLIST = 7  # The best by correlation, which is one matrix product, are ranked by eq. 1.
 
 
@@ -49,8 +50,10 @@ def extract(
     deep, corners = structure.brightness(picture[box]), corners - corner(box)
     patches, components = structure.cut(deep, corners), component_of(places)
     for index, entries in enumerate(dictionary):
-        if (own := components == index).any():
-            patches[own] = _lacking(patches[own], entries)
+        own = np.flatnonzero(components == index)
+        for start in range(0, len(own), CHUNK):
+            some = own[start : start + CHUNK]
+            patches[some] = _lacking(patches[some], entries)
     patches *= places[:, OVAL, None] * np.float32(1 / 255)
     return Structure(box, deep, structure.overlaid(patches, corners, deep.shape))
 

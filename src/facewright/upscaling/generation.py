@@ -8,6 +8,7 @@ from PIL import Image
 
 from facewright import models
 from facewright.arrays import Array
+from facewright.face import align
 
 FACTOR = 4
 GRAIN_TILE = 96
@@ -28,10 +29,7 @@ def generate(
     A tile's `origin` gives it the same grain as its neighbours.
     """
     height, width = rgb.shape[:2]
-    photo, guide = (
-        cv2.copyMakeBorder(x, 0, -height % SIZE_STEP, 0, -width % SIZE_STEP, cv2.BORDER_REFLECT)
-        for x in (rgb, guide)
-    )
+    photo, guide = (align.padded(x, SIZE_STEP) for x in (rgb, guide))
     flag, amount = np.array([[again], [detail]], np.float32)
     picture, exemplars = models.run(
         "upscaler",

@@ -10,7 +10,7 @@ from facewright.face import Face, Photo, align
 from facewright.face.boxes import Box, corner
 from facewright.models import ModelFile
 from facewright.upscaling import structure
-from facewright.upscaling.components import FaceMap, draw_guide
+from facewright.upscaling.components import OVAL, FaceMap, draw_guide
 from facewright.upscaling.generation import FACTOR, generate, resampled
 from facewright.upscaling.registration import Registered, Target, register
 
@@ -63,7 +63,7 @@ class _Crop:
             return structure.brightness(generate(picture, guide, 0, model)[0])
 
         self.target = Target(small, align.apply(view, face.points), deepen, deepen(small))
-        self.oval = cv2.resize(guide[..., 4], self.target.deep.shape[::-1]) + np.float32(1e-3)
+        self.oval = cv2.resize(guide[..., OVAL], self.target.deep.shape[::-1]) + np.float32(1e-3)
         factor = np.clip(ratio.mean() / share, FACTOR, max(FACTOR, LARGEST / width / share))
         self.size = (round(factor * small.shape[1]), round(factor * small.shape[0]))
         self.reach = FACTOR * share * width

@@ -2,7 +2,7 @@
 
 from functools import cache
 from itertools import pairwise
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 import torch
@@ -142,9 +142,13 @@ class Generator(nn.Module):
         by_part = color_by_part(chances.detach(), F.avg_pool2d(given.brush, 2))
         x = F.leaky_relu(x + 2 * self.use_parts(chances), 0.2)
         flat = torch.sigmoid(3 * self.flat_head(x).float()) * by_part
-        tint, follow = (
-            (3 * self.wash_head(x) + self.paint_head(by_part)).float().split([3, 1], dim=1)
+        # As one convolution, the four channels of the wash cost nothing more.
+        weight = torch.cat([0.25 * self.head.weight, 3 * self.wash_head.weight])
+        bias = F.pad(0.25 * cast(Tensor, self.head.bias), (0, 4))
+        detail, nudge, wash = (
+            F.conv2d(x, weight, bias, padding=1).float().split([3 * STRIDE**2, 4, 4], dim=1)
         )
+        tint, follow = (wash + self.paint_head(by_part)).split([3, 1], dim=1)
         wash = torch.cat(
             [0.25 * tint + flat[:, :3], follow - 2, 1 - flat[:, 3:]], dim=1
         ).contiguous()
@@ -152,13 +156,12 @@ class Generator(nn.Module):
         tint, follow, uncovered = diffuse(double(wash), given.lines, rounds=3).split(
             [3, 1, 1], dim=1
         )
-        detail, nudge = self.head(x).float().split([3 * STRIDE**2, 4], dim=1)
         trust, ink = double(3 * self.trust_head(x).float().contiguous()).split(1, dim=1)
         fill = given.fill + torch.sigmoid(trust) * (given.joint - given.fill)
-        base = fill + torch.sigmoid(follow + F.pixel_shuffle(nudge, 2)) * (given.spread - fill)
+        base = fill + torch.sigmoid(follow + F.pixel_shuffle(4 * nudge, 2)) * (given.spread - fill)
         half = uncovered * base + tint
         half = half + (half + 1) * (0.3 * ink * given.ink)  # Some lines are creases, and dark.
-        return double(half) + F.pixel_shuffle(0.25 * detail, STRIDE).contiguous()
+        return double(half) + F.pixel_shuffle(detail, STRIDE).contiguous()
 
 
 class Given(NamedTuple):

@@ -6,6 +6,7 @@ import numpy as np
 from facewright import models
 from facewright.arrays import Array
 from facewright.editing.lines import equalized, follow, thin
+from facewright.face import align
 
 THRESHOLD = 0.5  # The chance from which an edge is drawn,
 SHORTEST = 20  # and the fewest pixels of a piece that stays.
@@ -21,8 +22,7 @@ def equalized_color(photo: Array) -> Array:
 def edge_chances(photo: Array, model: models.ModelFile | None = None) -> Array:
     """HED's output for an RGB photo: float32 (H, W)."""
     height, width = photo.shape[:2]
-    padded = cv2.copyMakeBorder(photo, 0, -height % 16, 0, -width % 16, cv2.BORDER_REFLECT)
-    return models.run("edges", model, photo=padded[None])[0][0, :height, :width]
+    return models.run("edges", model, photo=align.padded(photo, 16)[None])[0][0, :height, :width]
 
 
 def ridges(chances: Array) -> Array:
