@@ -12,6 +12,7 @@ from facewright.upscaling import components
 from facewright.upscaling.generation import FACTOR
 
 WIDTHS = (40, 64, 96)  # At the input's size, a half and a quarter.
+DEPTHS = (1, 2, 2)  # Of the blocks that end each of those levels.
 BRANCH = 16  # The width of each component's own mapping.
 CELL = FACTOR * FACTOR
 GRAIN = 0.008  # About one level. Left to learn it, the network adds none, and skin looks like wax.
@@ -56,7 +57,15 @@ class Upscaler(nn.Module):
             nn.ReLU(),
         )
         self.texture_head = nn.Conv2d(32, CELL, 1)
-        for head in (self.head, self.linear_head, self.texture_head):
+        # These start by changing nothing, so weights stored without them still load. They come
+        # last because a checkpoint numbers the optimisers' state in this order.
+        self.finish = nn.ModuleList(
+            nn.Sequential(*(Block(size) for _ in range(depth)))
+            for size, depth in zip(WIDTHS, DEPTHS, strict=True)
+        )
+        self.register_load_state_dict_pre_hook(_complete)
+        ends = [block.second for block in self.finish.modules() if isinstance(block, Block)]
+        for head in (self.head, self.linear_head, self.texture_head, *ends):
             for parameter in head.parameters():
                 nn.init.zeros_(parameter)
         self.register_buffer("exemplars", empty_dictionary())
@@ -70,7 +79,9 @@ class Upscaler(nn.Module):
         cells = cells + F.conv2d(grey, _constants(x.device)[2])
         levels = (127.5 * cells + 128).clamp(0, 255).byte()
         batch, _, height, width = levels.shape
-        rows = levels.reshape(batch, FACTOR, 3 * FACTOR, height, width).permute(0, 3, 1, 4, 2)
+        # ONNX Runtime does these two simple transposes far faster than the one that they amount to.
+        rows = levels.flatten(2).transpose(1, 2).reshape(-1, width, FACTOR, 3 * FACTOR)
+        rows = rows.transpose(1, 2)
         return rows.reshape(batch, FACTOR * height, FACTOR * width, 3), self.exemplars.clone()
 
     def pictures(
@@ -100,8 +111,10 @@ class Upscaler(nn.Module):
         for down, encode in zip(self.down, self.encode[1:], strict=True):
             skips.append(x)
             x = encode(down(x))
-        for up, decode in zip(self.up[::-1], self.decode[::-1], strict=True):
-            x = decode(skips.pop() + F.interpolate(up(x), scale_factor=2.0))
+        x = self.finish[-1](x)
+        for level in reversed(range(len(skips))):
+            x = skips[level] + F.interpolate(self.up[level](x), scale_factor=2.0)
+            x = self.finish[level](self.decode[level](x))
         # Each component has its own channels here. Its soft mask opens them, so no seam forms.
         x = x + self.join(
             F.relu(self.branch(x)) * F.conv2d(guide, shares[:, :-1], shares[:, -1].flatten())
@@ -112,6 +125,12 @@ class Upscaler(nn.Module):
 
     def _texture(self, x: Tensor, noise: Tensor) -> Tensor:
         return 0.1 * self.texture_head(self.texture(x)).float() + GRAIN * noise.permute(0, 3, 1, 2)
+
+
+def _complete(network: Upscaler, stored: dict[str, Tensor], prefix: str, *_: object) -> None:
+    """Give weights from before 0.3 the blocks that they lack."""
+    if not any(name.startswith(f"{prefix}finish.") for name in stored):
+        stored |= network.finish.state_dict(prefix=f"{prefix}finish.")
 
 
 @cache
