@@ -63,7 +63,7 @@ def dye(photo: Array, weight: Array, rng: Generator) -> Array:
 
 
 def dye_and_paint(
-    photo: Array, parts: Array, points: Array, mask: Array, rng: Generator
+    photo: Array, parts: Array, points: Array, mask: Array, rng: Generator, dyeing: float = 1
 ) -> tuple[Array, Array]:
     """Return the photo to learn and the RGBA brush layer that asks for it."""
     color = np.zeros((*mask.shape, 4), np.uint8)
@@ -71,7 +71,7 @@ def dye_and_paint(
         whole = parts == part
         area = whole & mask
         chance, softness = DYES.get(part, (0, 0))
-        dyed = rng.random() < chance
+        dyed = rng.random() < chance * dyeing
         if not dyed and rng.random() > RARELY_PAINTED.get(part, 0.7):
             continue
         brushed = _brush(area, part, rng)

@@ -14,6 +14,7 @@ from facewright.face.contours import Region, mirrored, outline
 from facewright.training.data import Faces
 from facewright.training.editor import masks
 from facewright.training.editor.colors import dye_and_paint, part_colors, picked_colors
+from facewright.training.editor.crops import Crop, with_mouth_of
 from facewright.training.editor.parts import (
     BROWS,
     EYES,
@@ -25,22 +26,17 @@ from facewright.training.editor.parts import (
 from facewright.training.editor.sketches import draw_sketch, line_map
 
 # How often each kind of mask is drawn, by the size of the window.
-SMALL = {
-    "eye": 22,
-    "iris": 13,
-    "brow": 12,
-    "lips": 26,
-    "nose": 8,
-    "jaw": 7,
-    "free": 28,
-    "blemish": 4,
-}
-MEDIUM = {"features": 24, "free": 32, "hair": 28, "large": 14, "all": 4, "glasses": 3, "jaw": 5}
-WHOLE = {"hair": 32, "free": 15, "large": 32, "all": 18}
+SMALL = {"eye": 18, "iris": 7, "brow": 9, "lips": 14, "new lips": 16, "nose": 9, "jaw": 6}
+SMALL |= {"free": 30, "blemish": 3}
+MEDIUM = {"features": 16, "free": 55, "hair": 20, "large": 12, "all": 3, "glasses": 3, "jaw": 4}
+WHOLE = {"hair": 26, "free": 28, "large": 30, "all": 16}
 HED_SHARE = 0.1  # Of the sketches.
+# The chance of each hint, for the kinds of mask where it is not the usual one.
+_SKETCHED = {"blemish": 0, "all": 1, "new lips": 1, "large": 0.65, "free": 0.9}
+_COLORED = {"blemish": 0, "all": 0.9, "iris": 0.9, "lips": 0.75, "new lips": 0.35}
 
 _CONTOURS = {"eye": "{}_eye", "iris": "{}_iris", "brow": "{}_brow", "lips": "outer_lips"}
-_CONTOURS |= {"nose": "nose", "jaw": "oval"}
+_CONTOURS |= {"new lips": "outer_lips", "nose": "nose", "jaw": "oval"}
 
 # The eye goes to the features first, so errors there cost more.
 _IMPORTANCE = np.ones(PART_COUNT, np.float32)
@@ -51,48 +47,47 @@ _IMPORTANCE[[EYES, IRISES, PUPILS]] = 4
 class EditorSamples:
     """Draws samples from a set of faces. Windows smaller than the frame cost less to train on."""
 
-    def __init__(self, faces: Faces) -> None:
-        self.faces = faces
+    def __init__(self, faces: Faces, dyeing: float = 1) -> None:
+        """`dyeing` scales the chance that a part is given a made-up colour."""
+        self.faces, self.dyeing = faces, dyeing
         self.lines = faces.shelf("lines", lambda i: line_map(faces.photos[i], faces.parts[i]))
 
-    def draw(self, size: int, rng: Generator) -> dict[str, Array]:
+    def draw(
+        self, size: int, rng: Generator, odds: Mapping[str, int] | None = None
+    ) -> dict[str, Array]:
         """`layers` and `grid` for the network, and what the losses need.
 
         These are the `target` photo, each pixel's `parts` label and `importance` (0 far from the
         hole), and `focus`: the row and column of four random pixels of the hole.
+        `odds` says how often each kind of mask is drawn; by default it goes by the size.
         """
         while True:
-            index = int(rng.integers(len(self.faces)))
-            kind = _choose(SMALL if size < 224 else MEDIUM if size < 416 else WHOLE, rng)
+            kind = _choose(odds or (SMALL if size < 224 else MEDIUM if size < 416 else WHOLE), rng)
             contour = _CONTOURS.get(kind, "").format(rng.choice(["left", "right"]))
             by_hed = rng.random() < HED_SHARE
-            lines = (self.faces.sketches if by_hed else self.lines)[index]
-            photo, parts, lines, points, to_frame = self._window(
-                index, lines, size, kind, contour, rng
-            )
-            mask = _draw_mask(kind, contour, parts, points, rng)
+            crop = self._crop(size, kind, contour, by_hed, rng)
+            mask = np.zeros((size, size), bool)
+            if kind == "new lips":
+                donor = self._crop(size + 64, kind, contour, by_hed, rng)
+                crop, mask = with_mouth_of(crop, donor)
+            photo, parts, lines, points, to_frame = crop
+            mask |= _draw_mask(kind, contour, parts, points, rng)
             if np.count_nonzero(mask) > 60:
                 break
-        sketched = rng.random() < {"blemish": 0, "all": 1, "large": 0.65}.get(kind, 0.85)
-        colored = rng.random() < {
-            "blemish": 0,
-            "all": 0.9,
-            "iris": 0.9,
-            "hair": 0.55,
-            "lips": 0.75,
-        }.get(kind, 0.62)
+        sketched = rng.random() < _SKETCHED.get(kind, 0.85)
+        colored = rng.random() < _COLORED.get(kind, 0.58)
         sketch = np.zeros_like(mask)
         if sketched:
             sketch = lines > 0 if by_hed else draw_sketch(lines, parts, points, rng)
         color = np.zeros((size, size, 4), np.uint8)
         labels = with_details(parts, photo, points)
         style = rng.random() if kind in ("free", "large") else 14 * rng.random()
-        if colored and style < 0.35:
+        if colored and style < 0.3:
             color = picked_colors(photo, mask, rng)
-        elif colored and style < 0.7:
+        elif colored and style < 0.75:
             color = part_colors(photo, parts, mask, rng)
         elif colored:
-            photo, color = dye_and_paint(photo, parts, points, mask, rng)
+            photo, color = dye_and_paint(photo, parts, points, mask, rng, self.dyeing)
         placed = kind not in ("free", "blemish") or rng.random() < 0.75
         near = cv2.dilate(mask.view(np.uint8), np.ones((13, 13), np.uint8))
         holes = np.flatnonzero(mask)
@@ -105,10 +100,14 @@ class EditorSamples:
             "focus": np.stack(np.divmod(rng.choice(holes, 4), size), axis=1),
         }
 
-    def _window(
-        self, index: int, lines: Array, size: int, kind: str, contour: str, rng: Generator
-    ) -> tuple[Array, Array, Array, Array, Array]:
-        """Photo, parts, lines and points of a square window, and its transform to the frame."""
+    def photo(self, rng: Generator) -> Array:
+        """The target of any sample."""
+        return self.draw(int(rng.choice([128, 256])), rng)["target"]
+
+    def _crop(self, size: int, kind: str, contour: str, by_hed: bool, rng: Generator) -> Crop:
+        """A square of any face, placed for this kind of mask."""
+        index = int(rng.integers(len(self.faces)))
+        lines = (self.faces.sketches if by_hed else self.lines)[index]
         maps = [self.faces.photos[index], self.faces.parts[index], lines]
         points = self.faces.points[index]
         if rng.random() < 0.5:
@@ -129,7 +128,7 @@ class EditorSamples:
         # The frame found in a real photo is never quite the labelled one.
         middle, axis = rng.normal(align.FRAME / 2, 4, 2), rng.normal([align.FRAME / 2, 0], 7)
         to_frame = align.similarity(middle, axis, align.FRAME) @ align.shift(left, top)
-        return relight(photo, rng), parts, lines, points - [left, top], to_frame
+        return Crop(relight(photo, rng), parts, lines, points - [left, top], to_frame)
 
 
 @dataclass(frozen=True)
