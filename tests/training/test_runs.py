@@ -63,8 +63,9 @@ def test_every_loss_of_the_paper_takes_part_and_all_networks_learn(trainer):
     assert moved == {"model", "discriminator", "critic"}
 
 
-def test_the_editor_trains_under_bfloat16(trainer):
-    run = trainer("editor", "gpu", steps=10, init="shipped")
+@pytest.mark.parametrize("model", ["editor", "refiner"])
+def test_a_model_trains_under_bfloat16(trainer, model):
+    run = trainer(model, "gpu", steps=10, init="shipped")
     batch = Batches(run.task.sampler("train"), 0)[0]
     with torch.autocast("cpu", torch.bfloat16):
         rough = run.task.losses(batch)["model"]
@@ -165,8 +166,9 @@ def test_a_checkpoint_from_before_a_preset_had_a_critic_resumes(trainer):
     assert run.progress.step == 2
 
 
-def test_no_loss_reaches_another_networks_weights(trainer):
-    run = trainer("editor", "gpu", steps=10, init="shipped")
+@pytest.mark.parametrize("model", ["editor", "refiner"])
+def test_no_loss_reaches_another_networks_weights(trainer, model):
+    run = trainer(model, "gpu", steps=10, init="shipped")
     for name, terms in run.task.losses(Batches(run.task.sampler("train"), 0)[0]).items():
         run.networks.zero_grad()
         sum(terms.values()).backward(retain_graph=True)
@@ -174,3 +176,20 @@ def test_no_loss_reaches_another_networks_weights(trainer):
             key.split(".")[0] for key, x in run.networks.named_parameters() if x.grad is not None
         }
         assert reached == {name}
+
+
+def test_an_upscaler_from_before_its_last_blocks_opens_unchanged(trainer, tmp_path, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr("facewright.training.upscaler.network.DEPTHS", (0, 0, 0))
+        old = trainer("upscaler", "start", steps=3)
+        old.train(print)
+        exporting.export(tmp_path / "run", tmp_path / "old.onnx")
+    example = [torch.from_numpy(x[None]) for x in CATALOG["upscaler"].example(64, 64)]
+    resumed = trainer("upscaler", "start", steps=4)
+    assert torch.equal(resumed.average(*example)[0], old.average(*example)[0])
+    for name, optimizer in old.optimizers.items():
+        kept = resumed.optimizers[name].state_dict()["state"]
+        torch.testing.assert_close(kept, optimizer.state_dict()["state"])
+    resumed.train(print)
+    started = trainer("upscaler", "start", "next", steps=1, init=str(tmp_path / "old.onnx"))
+    assert (started.average(*example)[0].int() - old.average(*example)[0]).abs().max() <= 1

@@ -1,9 +1,12 @@
+import cv2
 import numpy as np
 import pytest
 
 from facewright.editing import inputs
+from facewright.editing.refining import zone_distances
 from facewright.training.data import Faces
 from facewright.training.editor.colors import dye_and_paint
+from facewright.training.editor.crops import Crop, with_mouth_of
 from facewright.training.editor.parts import LIPS
 from facewright.training.editor.samples import EditorSampler, EditorSamples
 
@@ -50,3 +53,26 @@ def test_a_batch_has_its_size_whatever_the_shares(samples, rng):
     batches = [sampler(rng) for _ in range(12)]
     assert {sum(map(len, batch)) for batch in batches} == {3}
     assert {len(group[0]["target"]) for batch in batches for group in batch} == {128, 160, 192}
+
+
+def test_a_borrowed_mouth_lands_on_the_old_one_in_the_hosts_light(samples):
+    photo, parts, points = samples.faces.photos[0], samples.faces.parts[0], samples.faces.points[0]
+    host = Crop(photo, parts, samples.lines[0], points, np.eye(3))
+    darker = Crop(photo[9:, 5:] // 2, parts[9:, 5:], host.lines[9:, 5:], points - [5, 9], np.eye(3))
+    result, changed = with_mouth_of(host, darker)
+    assert changed[parts == LIPS].all()
+    assert np.array_equal(result.photo[~changed], photo[~changed])
+    assert np.array_equal(result.parts, parts)
+    assert np.allclose(result.points, points)
+    assert 0 < np.abs(result.photo.astype(int) - photo)[parts == LIPS].mean() < 6
+
+
+def test_the_refiners_crops_are_redrawn_inside_the_hole_and_true_around_it(trainer, rng):
+    sampler, errors = trainer("refiner", steps=1).task.sampler("train"), []
+    for sample in (sample for _ in range(12) for sample in sampler(rng)[0]):
+        given, target = sample["layers"][..., inputs.PHOTO], sample["target"]
+        hole = sample["layers"][..., inputs.MASK.start] > 0
+        assert np.array_equal(given[~hole], target[~hole])
+        assert np.minimum(*zone_distances(sample["grid"])).min() < 1
+        errors.append(cv2.absdiff(given, target)[hole].mean())
+    assert 0 < min(errors) < np.median(errors) < 25

@@ -48,7 +48,9 @@ def prepare(
 
 
 def train(
-    model: Annotated[str, Argument(help="editor, upscaler, detector, parser, edges or srcnn.")],
+    model: Annotated[
+        str, Argument(help="editor, refiner, upscaler, detector, parser, edges or srcnn.")
+    ],
     data: Annotated[Path, Option(help="The data set.")],
     output: Annotated[
         Path, Option("--output", "-o", help="The run's folder. An earlier run there is resumed.")

@@ -8,8 +8,9 @@ import numpy as np
 
 from facewright import models
 from facewright.arrays import Array
-from facewright.editing import inputs, windows
+from facewright.editing import inputs, twins, windows
 from facewright.editing.lines import thin
+from facewright.editing.refining import refine
 from facewright.editing.strands import add_strands
 from facewright.errors import FacewrightError
 from facewright.face import Photo, align
@@ -57,23 +58,37 @@ class Layers:
     paint: Array | None
 
 
+@dataclass(frozen=True)
+class Repainted:
+    """A window as the networks drew it."""
+
+    picture: Array  # Uint8 RGB.
+    hole: Array  # Uint8, 255 where it was erased.
+    hair: Array  # At a quarter of the size: the chance of hair,
+    glossy: Array  # and whether an eye or the mouth is there.
+
+
 def repaint(photo: Photo, drawn: Layers, seed: int, model: models.ModelFile | None) -> Patch:
     """What `edit` changes. Its cost follows the hole's size, not the photo's."""
     frames = windows.face_frames(photo, drawn.hole, drawn.lines)
-    planned = list(windows.plan(drawn.hole, frames, "network" in models.labels("editor", model)))
+    paper = "network" in models.labels("editor", model)
+    planned = list(windows.plan(drawn.hole, frames, roomy=paper))
     box = union(*(window.box for window in planned))
     grey = photo.colorless
     if grey and drawn.paint is not None:
         paint = drawn.paint[box]
         grey = not np.ptp(paint[drawn.hole[box] & (paint[..., 3] > 0), :3], axis=1).any()
-    canvas, rng = Canvas(photo, drawn, planned), np.random.default_rng(seed)
+    canvas, rng = Canvas(photo, drawn, planned, grey), np.random.default_rng(seed)
     for window in planned:
         stacked = canvas.layers(window, rng)
         grid = inputs.position_grid(window.to_frame, stacked.shape)
-        output, hair = models.run("editor", model, layers=stacked[None], grid=grid[None])
-        hole = cv2.extractChannel(stacked, inputs.MASK.start)
-        picture = _finished(output[0], hair[0], stacked, hole, rng)
-        canvas.paste(window, picture, hole, hair[0], grey, rng)
+        picture, hair = first_draft(stacked, grid, model)
+        glossy = np.zeros(hair.shape, bool)
+        if not paper:  # The refiner knows the faults of our editor only.
+            glossy = refine(picture, stacked, grid, _shown(photo, drawn.hole, window))
+        hole, sketch = (cv2.extractChannel(stacked, x.start) for x in (inputs.MASK, inputs.SKETCH))
+        picture = add_strands(picture, hair, hole, sketch, rng)
+        canvas.paste(window, Repainted(picture, hole, hair, glossy), rng)
     made = canvas.rgb[moved(box, -canvas.origin)]
     rgb = cv2.copyTo(made, drawn.hole[box].view(np.uint8), photo.rgb[box].copy())
     return Patch(box, rgb, grey and photo.grey)
@@ -82,8 +97,10 @@ def repaint(photo: Photo, drawn: Layers, seed: int, model: models.ModelFile | No
 class Canvas:
     """A copy of the area that the windows see. A finished piece is context for the next window."""
 
-    def __init__(self, photo: Photo, drawn: Layers, planned: list[windows.Window]) -> None:
-        self.photo, self.drawn = photo, drawn
+    def __init__(
+        self, photo: Photo, drawn: Layers, planned: list[windows.Window], grey: bool
+    ) -> None:
+        self.photo, self.drawn, self.grey = photo, drawn, grey
         area = union(*(self._seen_by(window) for window in planned))
         self.origin = corner(area)
         self.rgb, self.hole = photo.visible(area).copy(), drawn.hole[area].copy()
@@ -99,13 +116,14 @@ class Canvas:
         matrix, local = window.from_photo @ align.shift(*corner(box)), moved(box, -self.origin)
         hole, shape = self.hole[local], window.size[::-1]
 
-        def view(image: Array) -> Array:
-            return align.warp(image, matrix, window.size)
+        def view(image: Array, border: int = cv2.BORDER_REPLICATE) -> Array:
+            return align.warp(image, matrix, window.size, border=border)
 
         sketch, color = np.zeros(shape, bool), np.zeros((*shape, 4), np.uint8)
         if self.drawn.lines is not None:
             faintest = 0.3 * min(1, align.scale_of(matrix))
-            sketch = thin(view((self.drawn.lines[box] & hole).astype(np.float32)) > faintest)
+            lines = (self.drawn.lines[box] & hole).astype(np.float32)
+            sketch = thin(view(lines, cv2.BORDER_CONSTANT) > faintest)
         if self.drawn.paint is not None:
             color = _view_paint(self.drawn.paint[box], hole, matrix, window.size)
             if profile := self.photo.metadata.icc_profile:
@@ -114,24 +132,18 @@ class Canvas:
         mask = view(hole.astype(np.float32)) > 0
         return inputs.stack_layers(view(self.rgb[local]), mask, sketch, color, rng)
 
-    def paste(
-        self,
-        window: windows.Window,
-        picture: Array,
-        hole: Array,
-        hair: Array,
-        grey: bool,
-        rng: np.random.Generator,
-    ) -> None:
+    def paste(self, window: windows.Window, made: Repainted, rng: np.random.Generator) -> None:
         """Copy the window's piece from its finished picture into the canvas."""
         back = align.shift(*-corner(window.box)) @ np.linalg.inv(window.from_photo)
-        pixels = _enlarged(picture, back, window.piece.shape[::-1])
+        pixels = _enlarged(made.picture, back, window.piece.shape[::-1])
         local = moved(window.box, -self.origin)
         # Hair has its strands, which are grain enough unless the photo is finer than the window.
-        bare = (hole[::4, ::4] > 0) & ((hair < 0.5) | (align.scale_of(back) > 1.4))
-        view = grain.View(picture, hole, bare, window.from_photo @ align.shift(*self.origin))
+        finer = align.scale_of(back) >= SHARPEN_FROM
+        bare = (made.hole[::4, ::4] > 0) & ((made.hair < 0.5) | finer)
+        from_canvas = window.from_photo @ align.shift(*self.origin)
+        view = grain.View(made.picture, made.hole, bare, made.glossy, from_canvas)
         pixels = grain.with_grain(pixels, corner(local), self.rgb, view, rng)
-        if grey:
+        if self.grey:
             pixels = greyed(pixels)
         self.rgb[local] = cv2.copyTo(pixels, window.piece.view(np.uint8), self.rgb[local].copy())
         self.hole[local] &= ~window.piece
@@ -140,7 +152,7 @@ class Canvas:
 def _enlarged(picture: Array, back: Array, size: tuple[int, int]) -> Array:
     """A window's `picture` at the photo's resolution. If that is far finer, the upscaler helps.
 
-    It starts from half the window's size, which is all that the editor resolves.
+    It starts from half the window's size: that is quicker, and sheds the networks' finest noise.
     """
     scale = align.scale_of(back)
     pad = round(6 * scale)
@@ -167,27 +179,37 @@ def _view_paint(paint: Array, hole: Array, matrix: Array, size: tuple[int, int])
 
 def _without_fringe(strokes: Array) -> Array:
     """Give each stroke's rim the colour of its middle. Strokes cut out of a picture have a halo."""
-    box = bounds(strokes[..., 3] > 0, margin=1)
-    painted = strokes[box][..., 3].copy()
-    if painted.any():
-        weight = np.minimum(cv2.distanceTransform(painted, cv2.DIST_C, 3), 3)
-        weight = cv2.pow(weight, 6)
-        total = cv2.blur(
-            cv2.multiply(strokes[box].astype(np.float32), cv2.merge([weight] * 4)), (5, 5)
-        )
-        mean = cv2.divide(total, cv2.merge([np.maximum(cv2.blur(weight, (5, 5)), 1e-3)] * 4))
-        strokes[box] = cv2.insertChannel(painted, cv2.convertScaleAbs(mean), 3)
+    alpha = cv2.extractChannel(strokes, 3)
+    box = bounds(alpha > 0, margin=1)
+    painted = alpha[box]
+    if (
+        cv2.norm(cv2.dilate(strokes[box], np.ones((3, 3))), strokes[box], cv2.NORM_INF, painted)
+        <= 2
+    ):
+        return strokes  # They are flat already.
+    colors = cv2.split(strokes[box])[:3]
+    weight = cv2.pow(np.minimum(cv2.distanceTransform(painted, cv2.DIST_C, 3), 3), 6)
+    share = 1 / np.maximum(cv2.blur(weight, (5, 5)), 1e-3)
+    means = [cv2.convertScaleAbs(cv2.blur(x * weight, (5, 5)) * share) for x in colors]
+    strokes[box] = cv2.merge([*means, painted])
     return strokes
 
 
-def _finished(
-    output: Array, hair: Array, stacked: Array, hole: Array, rng: np.random.Generator
-) -> Array:
-    """The network's (3, H, W) output in the hole and the photo around it, as uint8 RGB."""
+def _shown(photo: Photo, hole: Array, window: windows.Window) -> dict[str, Array]:
+    """The colours of the irises and brows outside the hole, on the window's face."""
+    if window.to_frame is not None and not hole.all():
+        for face in photo.faces:
+            if np.allclose(face.to_frame, window.to_frame @ window.from_photo):
+                return twins.shown_colors(photo, face, hole)
+    return {}
+
+
+def first_draft(layers: Array, grid: Array, model: models.ModelFile | None) -> tuple[Array, Array]:
+    """The editor's output in the hole with the photo around it, as uint8 RGB, and its `hair`."""
+    output, hair = models.run("editor", model, layers=layers[None], grid=grid[None])
     made = cv2.merge(
-        [cv2.convertScaleAbs(np.maximum(plane, -1), None, 127.5, 127.5) for plane in output]
+        [cv2.convertScaleAbs(np.maximum(plane, -1), None, 127.5, 127.5) for plane in output[0]]
     )
-    around, sketch = np.empty_like(made), np.empty_like(hole)
-    cv2.mixChannels([stacked], [around, sketch], [0, 0, 1, 1, 2, 2, inputs.SKETCH.start, 3])
-    picture = cv2.copyTo(made, hole, around)
-    return add_strands(picture, hair, hole, sketch, rng)
+    around, hole = np.empty_like(made), np.empty(made.shape[:2], np.uint8)
+    cv2.mixChannels([layers], [around, hole], [0, 0, 1, 1, 2, 2, inputs.MASK.start, 3])
+    return cv2.copyTo(made, hole, around), hair[0]

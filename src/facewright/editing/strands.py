@@ -47,7 +47,7 @@ def add_strands(
 
 
 def _levels(pixels: Array) -> Array:
-    return np.minimum(pixels, LIGHTEST - DARKEST) + np.float32(DARKEST)
+    return cv2.LUT(pixels, np.minimum(np.arange(256, dtype=np.float32) + DARKEST, LIGHTEST))
 
 
 def _strength(picture: Array, hair: Array, erased: Array) -> float:
@@ -93,7 +93,7 @@ def _noise(doubled_angle: Array, x: int, y: int) -> Array:
     )
     index = first * TILE**2 + (rows[:, None] * TILE + columns)
     tiles = _tiles()
-    return tiles.take(index) * np.sqrt(1 - share) + tiles.take(index + TILE**2) * np.sqrt(share)
+    return tiles.take(index) * np.sqrt(1 - share) + tiles[1:].take(index) * np.sqrt(share)
 
 
 @cache

@@ -49,7 +49,8 @@ def zoom(x: float, y: float | None = None) -> Array:
 
 def scale_of(matrix: Array) -> float:
     """How much a transform enlarges."""
-    return float(np.sqrt(abs(np.linalg.det(matrix[:2, :2]))))
+    (a, b), (c, d) = matrix[:2, :2].tolist()
+    return float(abs(a * d - b * c) ** 0.5)
 
 
 def apply(matrix: Array, points: Array) -> Array:

@@ -64,6 +64,12 @@ def union(*boxes: Box) -> Box:
     return rows, columns
 
 
+def scaled(box: Box, factor: int) -> Box:
+    """The same box in a picture `factor` times as large."""
+    rows, columns = (slice(factor * span.start, factor * span.stop) for span in box)
+    return rows, columns
+
+
 def moved(box: Box, offset: Array) -> Box:
     """`box`, shifted by an (x, y) offset."""
     (rows, columns), (x, y) = box, offset.tolist()

@@ -32,6 +32,7 @@ class Model:
 
 MODELS = {
     "editor": Model(("layers", "grid"), ("picture", "hair")),
+    "refiner": Model(("layers", "grid"), ("change", "parts")),
     "detector": Model(("photo",), ("maps",)),
     "parser": Model(("photo",), ("score", "points", "regions")),
     "upscaler": Model(("photo", "guide", "again", "noise", "detail"), ("picture", "dictionary")),
@@ -82,7 +83,7 @@ def _opened(name: str, file: ModelFile | None) -> onnxruntime.InferenceSession:
     path = shipped(name) if file is None else Path(file)
     try:
         with _opening:
-            return _session(name, path.resolve(), path.stat().st_mtime_ns)
+            return _session(name, path.absolute(), path.stat().st_mtime_ns)
     except OSError as error:
         raise FacewrightError(f"cannot read {path}: {error.strerror}") from error
 

@@ -19,6 +19,8 @@ from facewright.training.faces.parser import Parser, ParserTask
 from facewright.training.options import Options
 from facewright.training.paper.networks import CoarseToRefined, PaperNetwork, Released
 from facewright.training.paper.task import PaperTask
+from facewright.training.refiner.networks import Refiner
+from facewright.training.refiner.task import RefinerTask
 from facewright.training.task import Task
 from facewright.training.upscaler.network import Upscaler
 from facewright.training.upscaler.srcnn import Srcnns, SrcnnTask
@@ -70,6 +72,7 @@ def _paper(network: Callable[[], PaperNetwork]) -> Entry:
 
 CATALOG = {
     "editor": Entry(Generator, EditorTask, _editor_example),
+    "refiner": Entry(Refiner, RefinerTask, _editor_example, ((64, 96), (104, 248))),
     "upscaler": Entry(Upscaler, UpscalerTask, _upscaler_example),
     "detector": Entry(Detector, DetectorTask, _photo_example),
     "parser": Entry(Parser, ParserTask, _photo_example, ((parse.SIZE, parse.SIZE),)),

@@ -35,9 +35,7 @@ class Trainer:
         self.optimizers = {
             f"{name}.{kind}": optimizer
             for name, network in self.networks.items()
-            for kind, optimizer in optimizers_for(
-                network, options.preset.weight_decay, options.preset.muon
-            ).items()
+            for kind, optimizer in optimizers_for(network, options.preset).items()
         }
         self.progress = Progress(options.model, network=options.preset.network)
         try:

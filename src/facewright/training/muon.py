@@ -3,6 +3,8 @@
 import torch
 from torch import Tensor, nn
 
+from facewright.training.options import Preset
+
 
 def orthogonalize(update: Tensor, iterations: int = 5) -> Tensor:
     """Push every singular value of a matrix towards one, by a quintic Newton-Schulz iteration.
@@ -26,8 +28,8 @@ def orthogonalize(update: Tensor, iterations: int = 5) -> Tensor:
 class Muon(torch.optim.Optimizer):
     """Updates are scaled to the size of Adam's, so that both can share one learning rate."""
 
-    def __init__(self, parameters: list[nn.Parameter], weight_decay: float) -> None:
-        super().__init__(parameters, {"lr": 0.0, "momentum": 0.9, "weight_decay": weight_decay})
+    def __init__(self, parameters: list[nn.Parameter], momentum: float, decay: float) -> None:
+        super().__init__(parameters, {"lr": 0.0, "momentum": momentum, "weight_decay": decay})
 
     @torch.no_grad()
     def step(self, closure: None = None) -> None:  # type: ignore[override]
@@ -45,14 +47,14 @@ class Muon(torch.optim.Optimizer):
                 weight.add_(update, alpha=-group["lr"] * 0.2 * max(ahead.shape) ** 0.5)
 
 
-def optimizers_for(
-    network: nn.Module, weight_decay: float, muon: bool
-) -> dict[str, torch.optim.Optimizer]:
+def optimizers_for(network: nn.Module, preset: Preset) -> dict[str, torch.optim.Optimizer]:
     """Muon for plain inner convolutions; Adam for the rest, spectrally normalised ones included."""
     inner: list[nn.Parameter] = []
     rest: list[nn.Parameter] = []
     for name, parameter in network.named_parameters():
-        is_inner = muon and parameter.ndim == 4 and name.endswith("weight") and "head" not in name
-        (inner if is_inner else rest).append(parameter)
-    adam = torch.optim.Adam(rest, lr=0.0, betas=(0.9, 0.99))
-    return {"muon": Muon(inner, weight_decay), "adam": adam} if inner else {"adam": adam}
+        is_inner = parameter.ndim == 4 and name.endswith("weight") and "head" not in name
+        (inner if preset.muon and is_inner else rest).append(parameter)
+    adam = torch.optim.Adam(rest, lr=0.0, betas=(preset.momentum, 0.99))
+    if not inner:
+        return {"adam": adam}
+    return {"muon": Muon(inner, preset.momentum, preset.weight_decay), "adam": adam}

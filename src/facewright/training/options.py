@@ -9,7 +9,7 @@ class EditorRecipe:
     """The editor's sample sizes and loss weights. A weight of 0 skips that loss's work."""
 
     # Each is a window size and its share of a batch.
-    windows: tuple[tuple[int, int], ...] = ((128, 15), (256, 4), (512, 1))
+    windows: tuple[tuple[int, int], ...] = ((128, 10), (256, 9), (512, 1))
     patch: int = 128  # VGG and the discriminator see patches of this size around the hole.
     vgg_share: float = 1.0
     discriminator_width: int = 32
@@ -44,6 +44,20 @@ class UpscalerRecipe:
 
 
 @dataclass(frozen=True)
+class RefinerRecipe:
+    """The refiner's samples and loss weights."""
+
+    blurred: float = 0.35  # The share of samples that are blurred photos, not the editor's results.
+    pool: int = 0  # If not 0, only this many of those results are made, and kept in memory.
+    vgg_share: float = 1.0
+    pixel: float = 3.0
+    parts: float = 4.0
+    perceptual: float = 1.2
+    style: float = 4.0
+    texture: float = 0.6
+
+
+@dataclass(frozen=True)
 class Preset:
     """Settings that belong together."""
 
@@ -52,10 +66,12 @@ class Preset:
     network: str = ""  # One of the catalogue's `VARIANTS`, in place of the model's own.
     muon: bool = True  # Otherwise Adam alone.
     cooldown: float = 0.6  # The rate falls to zero over this last share of the run.
+    momentum: float = 0.9
     weight_decay: float = 0.1
     average_steps: int = 100  # The horizon of the weight average.
     editor: EditorRecipe = field(default_factory=EditorRecipe)
     upscaler: UpscalerRecipe = field(default_factory=UpscalerRecipe)
+    refiner: RefinerRecipe = field(default_factory=RefinerRecipe)
 
 
 def _small_presets(batch_size: int) -> dict[str, Preset]:
@@ -74,6 +90,9 @@ _PAPER = Preset(
     ),
 )
 
+# Against a discriminator that keeps changing, long momentum overshoots.
+_REFINER = Preset(10, 1.5e-3, cooldown=0.7, momentum=0.6, weight_decay=0.03, average_steps=200)
+
 PRESETS = {
     "editor": {
         # Pixel and part losses alone are the quickest way to a first rough face.
@@ -89,7 +108,7 @@ PRESETS = {
                 edges=4,
                 perceptual=1.0,
                 style=4,
-                lpips=16,
+                lpips=11,
                 texture=0.3,
             ),
         ),
@@ -113,6 +132,10 @@ PRESETS = {
         "paper": _PAPER,
         "paper-no-vgg": replace(_PAPER, editor=replace(_PAPER.editor, perceptual=0, style=0)),
         "paper-coarse-to-refined": replace(_PAPER, network="coarse-to-refined"),
+    },
+    "refiner": {
+        "cpu": replace(_REFINER, refiner=RefinerRecipe(pool=8000, vgg_share=0.375)),
+        "gpu": replace(_REFINER, batch_size=64, average_steps=1000),
     },
     "upscaler": {
         "start": Preset(

@@ -1,15 +1,20 @@
 """VGG-16's convolutions, for the losses and LPIPS, and a thinned copy for CPUs."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
+import cv2
+import numpy as np
 import torch
 from huggingface_hub import hf_hub_download
 from safetensors import safe_open
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from facewright.arrays import Array
 from facewright.errors import FacewrightError
+from facewright.training.faces.blocks import to_signed
+from facewright.training.options import Options
 
 REPOSITORY = "timm/vgg16.tv_in1k"
 CONVS = (0, 2, 5, 7, 10, 12, 14, 17, 19, 21, 24, 26, 28)  # Places in the published `features`.
@@ -57,6 +62,14 @@ class Vgg(nn.Module):
         wanted = zip(range(ENDS[blocks - 1] + 1), self.activations(picture), strict=False)
         return [x.float() for index, x in wanted if index in ENDS]
 
+    def pooled(self, picture: Tensor) -> list[Tensor]:
+        """The features at `pool1` to `pool3`, which SC-FEGAN's losses read."""
+        return [F.max_pool2d(x, 2) for x in self(picture, 3)]
+
+    def widths(self) -> list[int]:
+        """Of `pooled`'s maps."""
+        return [len(self.biases[end]) for end in ENDS[:3]]
+
     def thinned(self, share: float, pictures: Tensor) -> "Vgg":
         """A copy with `share` of the channels, which costs about `share` squared.
 
@@ -78,6 +91,17 @@ class Vgg(nn.Module):
 
     def _centred(self, picture: Tensor) -> Tensor:
         return ((picture - self.mean) / self.std).contiguous(memory_format=torch.channels_last)
+
+
+def vgg_for_losses(
+    options: Options, blocks: int, share: float, draw: Callable[[np.random.Generator], Array]
+) -> Vgg:
+    """On the run's device, and thinned to `share` on uint8 RGB photos that `draw` gives."""
+    vgg, rng = Vgg.load(options.vgg, blocks), np.random.default_rng(0)
+    if share < 1:
+        photos = np.stack([cv2.resize(draw(rng), (128, 128)) for _ in range(24)])
+        vgg = vgg.thinned(share, to_signed(torch.from_numpy(photos)))
+    return vgg.to(options.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
 
 
 def _layer(index: int, x: Tensor, weight: Tensor, bias: Tensor) -> Tensor:

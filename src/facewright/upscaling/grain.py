@@ -17,6 +17,7 @@ from facewright.upscaling import structure
 MOST_EXEMPLARS = 96
 SHORTLIST = 6  # The closest in colour are ranked by eq. 1, and one of the better half is taken.
 LOUDEST = 1.6  # Times the exemplars' median. What is stronger is an edge or a mark, not grain.
+MOST_NOISE = 3.0  # In levels.
 
 
 @dataclass(frozen=True)
@@ -25,7 +26,8 @@ class View:
 
     picture: Array  # Uint8 RGB.
     hole: Array  # Uint8, 255 where it was erased.
-    bare: Array  # Bool, a quarter of the size: where grain is wanted.
+    bare: Array  # Bool, a quarter of the size: where grain is wanted,
+    glossy: Array  # and where that is only the camera's noise, with no pores or stubble.
     from_photo: Array
 
 
@@ -40,12 +42,8 @@ def with_grain(
     places = np.clip(
         align.apply(view.from_photo, middles) // 4, 0, np.array(view.bare.shape[::-1]) - 1
     ).astype(int)
-    wanted = (
-        cv2.dilate(view.bare.view(np.uint8), np.ones((3, 3), np.uint8))[
-            places[..., 1], places[..., 0]
-        ]
-        > 0
-    )
+    cells = places[..., 1], places[..., 0]
+    wanted = cv2.dilate(view.bare.view(np.uint8), np.ones((3, 3), np.uint8))[cells] > 0
     sources = _exemplars(view, side, photo.shape, rng)
     if len(sources) < SHORTLIST or not wanted.any():
         return pixels
@@ -55,9 +53,10 @@ def with_grain(
     grain = np.clip(grain, -3 * limit, 3 * limit)
     grain /= _level(grain)[:, None, None] + 0.01
 
-    own = cv2.copyMakeBorder(pixels, 0, -height % side, 0, -width % side, cv2.BORDER_REFLECT)
+    own = align.padded(pixels, side)
     blocks = own.reshape(len(wanted), side, -1, side, 3).swapaxes(1, 2)
     chosen, typical = _match(view, middles[wanted], sources + side / 2, levels, rng)
+    typical[view.glossy[cells][wanted]] = min(levels.min(), MOST_NOISE)
     has = _level(_fine(blocks[..., 1][wanted]))
     lacks = np.sqrt(np.maximum(0, np.minimum(typical, limit) ** 2 - has**2))
     # Each use of a block starts at another place in it and wraps round, so no pattern repeats.

@@ -7,7 +7,11 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 from torch.nn.utils.parametrizations import spectral_norm
 
+from facewright.training.task import frozen
+
 WIDTHS = (48, 80, 96)
+
+Seen = tuple[Tensor, list[Tensor]]  # Pictures and their features.
 
 
 class TextureCritic(nn.Module):
@@ -24,14 +28,30 @@ class TextureCritic(nn.Module):
 
     def forward(self, picture: Tensor, features: Sequence[Tensor]) -> list[Tensor]:
         """A map of logits for each scale; above 0 means real."""
-        # Grain is faint beside colour, so the pixels come in less their surroundings, enlarged.
-        fine = picture - F.avg_pool2d(F.pad(picture, (1,) * 4, "replicate"), 3, 1)
-        x, scores = torch.asinh(30 * F.pixel_unshuffle(fine, 2)), []
+        x, scores = torch.asinh(30 * F.pixel_unshuffle(fine_detail(picture), 2)), []
         for conv, head, feature in zip(self.body, self.heads, features, strict=True):
             x = torch.cat([x, torch.log1p(feature)], dim=1)
             x = F.leaky_relu(2 * conv(x.contiguous(memory_format=torch.channels_last)), 0.2)
             scores.append(head(x).float())
         return scores
+
+
+def fine_detail(picture: Tensor) -> Tensor:
+    """Pixels less their surroundings. Beside colour, grain is too faint for a critic to notice."""
+    return picture - F.avg_pool2d(F.pad(picture, (1,) * 4, "replicate"), 3, 1)
+
+
+def contest(
+    critic: nn.Module, fake: Seen, real: Seen, mask: Tensor
+) -> tuple[Tensor, dict[str, Tensor]]:
+    """The generator's loss, and the critic's terms."""
+    with frozen(critic):
+        fooling = judged(critic(*fake), mask, True)
+    detached = fake[0].detach(), [x.detach() for x in fake[1]]
+    return fooling, {
+        "real": judged(critic(*real), mask, True),
+        "fake": judged(critic(*detached), mask, False),
+    }
 
 
 def judged(scores: Sequence[Tensor], mask: Tensor, real: bool) -> Tensor:

@@ -34,6 +34,7 @@ def perceptual(features: Sequence[Tensor], targets: Sequence[Tensor]) -> Tensor:
     return torch.stack([(a - b).abs().mean() for a, b in zip(features, targets, strict=True)]).sum()
 
 
+@torch.autocast("cuda", enabled=False)
 def style(features: Sequence[Tensor], targets: Sequence[Tensor]) -> Tensor:
     """Eq. 6: mean absolute differences of Gram matrices, each divided by its feature map's size."""
 

@@ -1,6 +1,5 @@
 """Training the editor: which loss sees what, and with which weight."""
 
-import cv2
 import numpy as np
 import torch
 from torch import Tensor, nn
@@ -10,7 +9,7 @@ from facewright.arrays import Array
 from facewright.editing import inputs
 from facewright.training.data import Faces
 from facewright.training.editor import losses
-from facewright.training.editor.critic import TextureCritic, judged
+from facewright.training.editor.critic import TextureCritic, contest
 from facewright.training.editor.discriminator import Discriminator, adversarial_terms, hints_of
 from facewright.training.editor.generator import STRIDE, Generator
 from facewright.training.editor.samples import EditorSampler, EditorSamples
@@ -18,8 +17,8 @@ from facewright.training.faces.blocks import to_signed
 from facewright.training.lpips import Lpips
 from facewright.training.options import Options
 from facewright.training.sheets import drawn_layers
-from facewright.training.task import Group, Losses, frozen
-from facewright.training.vgg import ENDS, Vgg
+from facewright.training.task import Group, Losses
+from facewright.training.vgg import ENDS, vgg_for_losses
 
 
 class EditorTask:
@@ -30,12 +29,13 @@ class EditorTask:
         if self.recipe.adversarial:
             self.networks["discriminator"] = Discriminator(self.recipe.discriminator_width)
         recipe = self.recipe
-        needs_vgg = recipe.perceptual or recipe.style or recipe.texture or recipe.lpips
-        self.vgg = self._load_vgg() if needs_vgg else None
+        self.vgg = None
+        if recipe.perceptual or recipe.style or recipe.texture or recipe.lpips:
+            blocks, samples = len(ENDS) if recipe.lpips else 3, self.sampler("train").samples
+            self.vgg = vgg_for_losses(options, blocks, recipe.vgg_share, samples.photo)
         self.lpips = Lpips(self.vgg).to(options.device) if self.vgg and recipe.lpips else None
         if self.vgg and recipe.texture:
-            widths = [len(self.vgg.biases[end]) for end in ENDS[:3]]
-            self.networks["critic"] = TextureCritic(widths)
+            self.networks["critic"] = TextureCritic(self.vgg.widths())
 
     def sampler(self, split: str) -> EditorSampler:
         samples = EditorSamples(Faces(self.options.data, split, self.options.cache))
@@ -77,18 +77,13 @@ class EditorTask:
             terms["lpips"] = recipe.lpips * torch.stack(distances).sum() / count
         found = {"model": terms}
         if self.vgg is not None:
-            made, wanted = ([F.max_pool2d(x, 2) for x in self.vgg(y, 3)] for y in (fake, real))
-            with torch.autocast(fake.device.type, enabled=False):
-                terms["perceptual"] = recipe.perceptual * losses.perceptual(made, wanted)  # Eq. 5
-                terms["style"] = recipe.style * losses.style(made, wanted)  # Eq. 6
+            made, wanted = self.vgg.pooled(fake), self.vgg.pooled(real)
+            terms["perceptual"] = recipe.perceptual * losses.perceptual(made, wanted)  # Eq. 5
+            terms["style"] = recipe.style * losses.style(made, wanted)  # Eq. 6
             if recipe.texture:
-                critic = self.networks["critic"]
-                with frozen(critic):
-                    terms["texture"] = recipe.texture * judged(critic(fake, made), mask, True)
-                found["critic"] = {
-                    "real": judged(critic(real, wanted), mask, True),
-                    "fake": judged(critic(fake.detach(), [x.detach() for x in made]), mask, False),
-                }
+                seen = (fake, made), (real, wanted)
+                texture, found["critic"] = contest(self.networks["critic"], *seen, mask)
+                terms["texture"] = recipe.texture * texture
         if recipe.adversarial:
             network = self.networks["discriminator"]
             fooling, found["discriminator"] = adversarial_terms(network, recipe, fake, real, hints)
@@ -97,15 +92,6 @@ class EditorTask:
 
     def sheet(self, model: nn.Module, batch: list[Group]) -> list[Array]:
         return edit_sheet(model, batch)
-
-    def _load_vgg(self) -> Vgg:
-        vgg = Vgg.load(self.options.vgg, len(ENDS) if self.recipe.lpips else 3)
-        if self.recipe.vgg_share < 1:
-            samples, rng = self.sampler("train").samples, np.random.default_rng(0)
-            crops = [samples.draw(size, rng)["target"] for size in [128, 256] * 12]
-            photos = np.stack([cv2.resize(crop, (128, 128)) for crop in crops])
-            vgg = vgg.thinned(self.recipe.vgg_share, to_signed(torch.from_numpy(photos)))
-        return vgg.to(self.options.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
 
 
 def edit_sheet(model: nn.Module, batch: list[Group]) -> list[Array]:

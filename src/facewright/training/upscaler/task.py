@@ -1,6 +1,5 @@
 """Training the upscaler: its shape by PSNR, its texture by LPIPS, its dictionary by k-means."""
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
@@ -14,7 +13,7 @@ from facewright.training.task import Group, Losses
 from facewright.training.upscaler.exemplars import brightness, learn_exemplars
 from facewright.training.upscaler.network import Upscaler
 from facewright.training.upscaler.samples import UpscalerSampler
-from facewright.training.vgg import Vgg
+from facewright.training.vgg import ENDS, vgg_for_losses
 from facewright.upscaling.generation import FACTOR
 
 
@@ -36,12 +35,9 @@ class UpscalerTask:
         self.networks = nn.ModuleDict({"model": self.upscaler})
         self.lpips = None
         if self.recipe.lpips:
-            vgg = Vgg.load(options.vgg)
-            if self.recipe.vgg_share < 1:
-                sampler, rng = self.sampler("train"), np.random.default_rng(0)
-                photos = np.stack([sampler.draw(rng)["target"][:128, :128] for _ in range(24)])
-                vgg = vgg.thinned(self.recipe.vgg_share, to_signed(torch.from_numpy(photos)))
-            self.lpips = Lpips(vgg).to(options.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+            draw, share = self.sampler("train").draw, self.recipe.vgg_share
+            vgg = vgg_for_losses(options, len(ENDS), share, lambda rng: draw(rng)["target"])
+            self.lpips = Lpips(vgg).to(options.device)
 
     def sampler(self, split: str) -> UpscalerSampler:
         return UpscalerSampler.of(self.options, split)

@@ -1,0 +1,1 @@
+"""The refiner: its network, discriminator and samples."""
