@@ -75,7 +75,7 @@ class Upscaler(nn.Module):
     ) -> tuple[Tensor, Tensor]:
         """Uint8 (B, 4H, 4W, 3) with `detail` (B) times the texture, and the dictionary."""
         x, cells = self._cells(photo, guide, again)
-        grey = self._texture(x, noise) * detail.reshape(-1, 1, 1, 1)
+        grey = self._texture(x, guide, noise) * detail.reshape(-1, 1, 1, 1)
         cells = cells + F.conv2d(grey, _constants(x.device)[2])
         levels = (127.5 * cells + 128).clamp(0, 255).byte()
         batch, _, height, width = levels.shape
@@ -94,7 +94,7 @@ class Upscaler(nn.Module):
         x, cells = self._cells(photo, guide, again)
         cells = cells.unflatten(1, (CELL, 3)).transpose(1, 2).flatten(1, 2)
         return F.pixel_shuffle(cells, FACTOR), F.pixel_shuffle(
-            self._texture(x[: len(noise)].detach(), noise), FACTOR
+            self._texture(x[: len(noise)].detach(), guide[: len(noise)], noise), FACTOR
         )
 
     def _cells(self, photo: Tensor, guide: Tensor, again: Tensor) -> tuple[Tensor, Tensor]:
@@ -102,11 +102,10 @@ class Upscaler(nn.Module):
         cubic, shares, _ = _constants(photo.device)
         signed = photo.permute(0, 3, 1, 2).float() / 127.5 - 1
         guide = guide.permute(0, 3, 1, 2).float() / 255
-        x = (
-            self.stem(signed)
-            + self.place(guide)
-            + again.reshape(-1, 1, 1, 1) * (5 * self.repeat_mark)
-        )
+        # The mark enters as a channel. Broadcast, it would cost ONNX Runtime its fast layout.
+        marked = torch.cat([signed, again.reshape(-1, 1, 1, 1).expand_as(signed[:, :1])], dim=1)
+        weight = torch.cat([self.stem.weight, F.pad(5 * self.repeat_mark[:, None], (1,) * 4)], 1)
+        x = F.conv2d(marked, weight, self.stem.bias, padding=1) + self.place(guide)
         x, skips = self.encode[0](x), []
         for down, encode in zip(self.down, self.encode[1:], strict=True):
             skips.append(x)
@@ -123,8 +122,12 @@ class Upscaler(nn.Module):
         with torch.autocast(photo.device.type, enabled=False):
             return x, F.conv2d(F.pad(signed, (2,) * 4, "replicate"), cubic) + 0.25 * change
 
-    def _texture(self, x: Tensor, noise: Tensor) -> Tensor:
-        return 0.1 * self.texture_head(self.texture(x)).float() + GRAIN * noise.permute(0, 3, 1, 2)
+    def _texture(self, x: Tensor, guide: Tensor, noise: Tensor) -> Tensor:
+        # Unsure where a highlight is, it would draw a row of them across the iris.
+        amount = 0.1 - guide[:, None, ..., 0].float() * (0.085 / 255)
+        return amount * self.texture_head(self.texture(x)).float() + GRAIN * noise.permute(
+            0, 3, 1, 2
+        )
 
 
 def _complete(network: Upscaler, stored: dict[str, Tensor], prefix: str, *_: object) -> None:
