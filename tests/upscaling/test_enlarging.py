@@ -104,3 +104,13 @@ def test_only_a_photo_that_is_blurry_all_over_is_worked_on_smaller(sample):
     widths = [without_empty_pixels(fw.open(x), 10).size[0] for x in (sample, blurry, dated)]
     assert widths == [512, 256, 512]
     assert cv2.PSNR(fw.upscale(blurry, 1).rgb, sample.rgb) > cv2.PSNR(blurry, sample.rgb) + 1.5
+
+
+@pytest.mark.parametrize(("side", "enhanced"), [(128, True), (384, False)])
+def test_the_dictionary_serves_only_faces_of_the_sizes_it_knows(
+    portrait, monkeypatch, side, enhanced
+):
+    photo = fw.open(cv2.resize(portrait.rgb, (side, side), interpolation=cv2.INTER_AREA))
+    result = fw.upscale(photo).rgb
+    monkeypatch.setattr("facewright.upscaling.dictionary.enhance", lambda *_: None)
+    assert (result != fw.upscale(photo).rgb).any() == enhanced

@@ -43,6 +43,11 @@ class FaceMap:
         channels = np.dstack([*planes, _soft(points, ("oval",)), *places]).astype(np.uint8)
         return cls(channels, np.linalg.inv(to_map))
 
+    @property
+    def width(self) -> float:
+        """Of the face's frame, in the photo's pixels."""
+        return SIDE * align.scale_of(self.to_photo)
+
 
 def _soft(points: Array, names: tuple[str, ...]) -> Array:
     canvas = np.zeros((SIDE, SIDE), np.uint8)

@@ -11,6 +11,7 @@ from facewright.upscaling.components import OVAL, component_of
 from facewright.upscaling.generation import FACTOR
 
 STRONGEST = 2.5  # In levels: the most that a patch gains, as a root mean square.
+WIDEST = 256  # In the input's pixels. The exemplars come from smaller faces, and fit no larger one.
 STEP = 7  # Between patches.
 CHUNK = 512  # So many patches and their exemplars stay in the processor's cache.
 SHORTLIST = 7  # The best by correlation, which is one matrix product, are ranked by eq. 1.

@@ -61,9 +61,12 @@ class Pass:
         rows, columns = (slice(span.start - MARGIN, span.stop + MARGIN) for span in tile)
         seen = overlap((rows, columns), whole)
         rgb, origin = photo.visible(seen), corner(seen)
-        guide = draw_guide(faces, align.shift(*-origin), (rgb.shape[1], rgb.shape[0]))
+        view = align.shift(*-origin), (rgb.shape[1], rgb.shape[0])
+        guide = draw_guide(faces, *view)
         texture, enhancement = amounts(self.detail)
         picture, exemplars = generate(rgb, guide, texture, self.model, self.again, tuple(origin))
+        small = [face for face in faces if face.width <= dictionary.WIDEST]
+        guide = guide if len(small) == len(faces) else draw_guide(small, *view)
         dictionary.enhance(picture, guide, exemplars, enhancement, tuple(FACTOR * origin))
         ratio = np.array(result.shape[1::-1]) / photo.size
         ends = np.array([[span.start, span.stop] for span in tile[::-1]]).T
