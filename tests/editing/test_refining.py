@@ -11,7 +11,7 @@ from facewright.training.editor.parts import grow
 def unrefined(monkeypatch):
     def edit(*layers):
         with monkeypatch.context() as patch:
-            patch.setattr(refining, "ZONES", ())
+            patch.setattr(refining, "ZONES", {})
             return fw.edit(*layers).rgb
 
     return edit
@@ -41,7 +41,7 @@ def test_the_change_stays_in_the_hole_and_fades_out_before_its_box_ends(portrait
     soft, nothing = cv2.blur(portrait.rgb, (7, 7)), np.zeros((512, 512, 4), np.uint8)
     layers = inputs.stack_layers(soft, hole, hole & False, nothing, rng)
     grid = inputs.position_grid(np.eye(3), hole.shape)
-    refining.refine(refined := soft.copy(), layers, grid, {})
+    refining.refine(refined := soft.copy(), layers, grid, dict)
     change = cv2.absdiff(refined, soft).max(2)
     assert change.max() > 15
     assert not change[~hole].any()
@@ -55,3 +55,12 @@ def test_a_painted_iris_keeps_the_brushs_hue_but_is_not_neon(portrait):
     result = fw.edit(portrait, grow(irises, 3), color=color).rgb[irises].astype(int)
     greener = result[:, 1] - result[:, [0, 2]].max(1)
     assert 25 < np.median(greener) < np.quantile(greener, 0.9) < 110
+
+
+def test_a_painted_iris_does_not_glow_in_a_dim_photo(portrait):
+    face, color = portrait.faces[0], np.zeros((512, 512, 4), np.uint8)
+    irises, dim = face.mask("irises"), portrait.rgb // 5 * 2
+    color[irises] = (90, 150, 230, 255)
+    result = fw.edit(dim, grow(irises, 3), color=color).rgb
+    assert np.median(result[irises, 2]) < np.median(dim[face.mask("skin"), 0])
+    assert np.median(result[irises, 2]) > 1.2 * np.median(result[irises, 0])

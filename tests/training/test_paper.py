@@ -60,6 +60,6 @@ def test_a_converted_checkpoint_computes_what_tensorflow_does(run, tmp_path, sam
 
 def test_the_papers_networks_see_the_whole_face(portrait):
     face = portrait.faces[0]
-    (window,) = windows.plan(face.mask("mouth"), [face.to_frame], roomy=True)
+    (window,) = windows.plan(face.mask("mouth"), [windows.Framed(face.to_frame)], roomy=True)
     assert window.size == (512, 512)
     assert np.allclose(window.from_photo, np.eye(3))

@@ -73,6 +73,6 @@ def test_the_refiners_crops_are_redrawn_inside_the_hole_and_true_around_it(train
         given, target = sample["layers"][..., inputs.PHOTO], sample["target"]
         hole = sample["layers"][..., inputs.MASK.start] > 0
         assert np.array_equal(given[~hole], target[~hole])
-        assert np.minimum(*zone_distances(sample["grid"])).min() < 1
+        assert np.minimum(*zone_distances(sample["grid"]).values()).min() < 1
         errors.append(cv2.absdiff(given, target)[hole].mean())
     assert 0 < min(errors) < np.median(errors) < 25

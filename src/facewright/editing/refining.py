@@ -1,5 +1,7 @@
 """Finishing eyes, brows, nose and mouth, which the editor places well but draws soft."""
 
+from collections.abc import Callable
+
 import cv2
 import numpy as np
 
@@ -9,32 +11,36 @@ from facewright.editing import inputs, twins
 from facewright.face import align
 from facewright.face.boxes import bounds, overlap, scaled
 
-# In the face frame, as x, y, half-width and half-height: eyes with brows; nose with mouth.
-ZONES = ((256, 227, 124, 50), (256, 352, 82, 82))
+# In the face frame, as x, y, half-width and half-height. They take in the brows and the nose.
+ZONES = {"eyes": (256, 227, 124, 50), "mouth": (256, 352, 82, 82)}
 CORE = 0.7  # A hole that only grazes a zone, as one over hair does, stays outside this much of it.
 CONTEXT = 3  # Cells of the grid that are seen around the hole.
 MOST_VIVID = 70  # The widest gap between an iris's red, green and blue, in levels.
+LIGHTEST = 0.75  # An iris's lighter parts over the skin's. Any more, and it glows.
 
 
-def zone_distances(grid: Array) -> list[Array]:
+def zone_distances(grid: Array) -> dict[str, Array]:
     """For each zone, how far each cell of `grid` is from its middle. Its rounded edge is at 1."""
-    places = (grid + 1) * np.float32(align.FRAME / 2)
-    squares = [
-        np.square((places - zone[:2]) / zone[2:]) for zone in np.array(ZONES, dtype=np.float32)
-    ]
-    return [np.sqrt(np.hypot(x[..., 0], x[..., 1])) for x in squares]
+    places, distances = (grid + 1) * np.float32(align.FRAME / 2), {}
+    for name, zone in ZONES.items():
+        middle, radii = np.array(zone, np.float32).reshape(2, 2)
+        squares = np.square((places - middle) / radii)
+        distances[name] = np.sqrt(np.hypot(squares[..., 0], squares[..., 1]))
+    return distances
 
 
-def refine(picture: Array, layers: Array, grid: Array, shown: dict[str, Array]) -> Array:
+def refine(
+    picture: Array, layers: Array, grid: Array, shown: Callable[[], dict[str, Array]]
+) -> Array:
     """Redraw the features in the hole of uint8 RGB `picture`, in place.
 
-    `layers` and `grid` are the inputs from which the editor made it, and `shown` is from
+    `layers` and `grid` are the inputs from which the editor made it, and `shown` gives
     `twins.shown_colors`. Returns where it drew eyes, lips or teeth: bool (H/4, W/4).
     """
     step = inputs.GRID_STEP
     erased = layers[step // 2 :: step, step // 2 :: step, inputs.MASK.start] > 0
     glossy = np.zeros((len(picture) // 4, picture.shape[1] // 4), bool)
-    for zone, distance in enumerate(zone_distances(grid)):
+    for zone, distance in zone_distances(grid).items():
         if not (erased & (distance < CORE)).any():
             continue
         cells = overlap(bounds(erased & (distance < 1), CONTEXT), bounds(distance < 1))
@@ -47,8 +53,8 @@ def refine(picture: Array, layers: Array, grid: Array, shown: dict[str, Array]) 
         change = cv2.merge([plane * (127.5 * share) for plane in change[0]])
         picture[box] = cv2.add(picture[box], change, dtype=cv2.CV_8U)
         glossy[scaled(cells, step // 4)] |= parts[0, 0, ::2, ::2] > 0.5
-        if zone == 0:
-            _color_eyes(picture[box], [cv2.resize(part, size) for part in parts[0]], seen, shown)
+        if zone == "eyes":
+            _color_eyes(picture[box], [cv2.resize(part, size) for part in parts[0]], seen, shown())
     return glossy
 
 
@@ -60,7 +66,17 @@ def _color_eyes(
     for part, chance in zip(twins.TWINS, chances[1:], strict=True):
         twins.match(picture, chance, erased, painted, shown.get(part))
     near = cv2.dilate((painted & (chances[0] > 0.5)).view(np.uint8), np.ones((15, 15), np.uint8))
-    pixels = picture[spot := (near > 0) & erased & (chances[0] > 0.02)]
+    if (spot := (near > 0) & erased & (chances[0] > 0.02)).any():
+        light = float(np.median(picture[::3, ::3].max(2)))
+        picture[spot] = _muted(picture[spot], chances[0][spot, None], chances[1][spot, None], light)
+
+
+def _muted(pixels: Array, eye: Array, iris: Array, light: float) -> Array:
+    """Painted `pixels` (N, 3), no more vivid or light than a real iris in skin so `light`."""
     grey, spread = pixels.mean(1, keepdims=True), np.ptp(pixels, axis=1, keepdims=True)
-    excess = (1 - 1 / np.hypot(1, spread / MOST_VIVID)) * np.minimum(8 * chances[0][spot, None], 1)
-    picture[spot] = pixels + excess * (0.65 * grey - pixels) + 0.5
+    excess = (1 - 1 / np.hypot(1, spread / MOST_VIVID)) * np.minimum(8 * eye, 1)
+    pixels = pixels + excess * (0.65 * grey - pixels)
+    if (sure := iris[:, 0] > 0.5).any():
+        glow = np.quantile(pixels[sure].max(1), 0.8) / (LIGHTEST * light + 1)
+        pixels /= max(1, glow) ** np.minimum(4 * iris, 1)
+    return pixels + 0.5

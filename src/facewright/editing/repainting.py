@@ -1,6 +1,7 @@
 """Repainting the masked part of a photo with the editor network."""
 
 from dataclasses import dataclass
+from functools import partial
 from numbers import Integral
 
 import cv2
@@ -9,6 +10,7 @@ import numpy as np
 from facewright import models
 from facewright.arrays import Array
 from facewright.editing import inputs, twins, windows
+from facewright.editing.hair import color_from_brows, color_hair
 from facewright.editing.lines import thin
 from facewright.editing.refining import refine
 from facewright.editing.strands import add_strands
@@ -70,9 +72,9 @@ class Repainted:
 
 def repaint(photo: Photo, drawn: Layers, seed: int, model: models.ModelFile | None) -> Patch:
     """What `edit` changes. Its cost follows the hole's size, not the photo's."""
-    frames = windows.face_frames(photo, drawn.hole, drawn.lines)
+    faces = windows.faces_for(photo, drawn.hole, drawn.lines)
     paper = "network" in models.labels("editor", model)
-    planned = list(windows.plan(drawn.hole, frames, roomy=paper))
+    planned = list(windows.plan(drawn.hole, faces, roomy=paper))
     box = union(*(window.box for window in planned))
     grey = photo.colorless
     if grey and drawn.paint is not None:
@@ -85,7 +87,11 @@ def repaint(photo: Photo, drawn: Layers, seed: int, model: models.ModelFile | No
         picture, hair = first_draft(stacked, grid, model)
         glossy = np.zeros(hair.shape, bool)
         if not paper:  # The refiner knows the faults of our editor only.
-            glossy = refine(picture, stacked, grid, _shown(photo, drawn.hole, window))
+            shown = partial(twins.shown_colors, photo, window.face, drawn.hole)
+            glossy = refine(picture, stacked, grid, shown)
+            color_hair(
+                picture, hair, stacked, partial(color_from_brows, photo, window.face, drawn.hole)
+            )
         hole, sketch = (cv2.extractChannel(stacked, x.start) for x in (inputs.MASK, inputs.SKETCH))
         picture = add_strands(picture, hair, hole, sketch, rng)
         canvas.paste(window, Repainted(picture, hole, hair, glossy), rng)
@@ -193,15 +199,6 @@ def _without_fringe(strokes: Array) -> Array:
     means = [cv2.convertScaleAbs(cv2.blur(x * weight, (5, 5)) * share) for x in colors]
     strokes[box] = cv2.merge([*means, painted])
     return strokes
-
-
-def _shown(photo: Photo, hole: Array, window: windows.Window) -> dict[str, Array]:
-    """The colours of the irises and brows outside the hole, on the window's face."""
-    if window.to_frame is not None and not hole.all():
-        for face in photo.faces:
-            if np.allclose(face.to_frame, window.to_frame @ window.from_photo):
-                return twins.shown_colors(photo, face, hole)
-    return {}
 
 
 def first_draft(layers: Array, grid: Array, model: models.ModelFile | None) -> tuple[Array, Array]:

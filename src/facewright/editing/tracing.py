@@ -28,7 +28,7 @@ def trace(photo: Source, mask: Source) -> Array:
 def trace_paths(photo: Photo, hole: Array) -> list[Array]:
     """`trace` as smooth paths (N, 2) in the photo's pixels."""
     paths = []
-    for window in windows.plan(hole, [face.to_frame for face in photo.faces]):
+    for window in windows.plan(hole, [windows.Framed(face.to_frame) for face in photo.faces]):
         from_piece = window.from_photo @ align.shift(*corner(window.box))
         piece = window.piece.astype(np.float32)
         inside = align.warp(piece, from_piece, window.size, border=cv2.BORDER_CONSTANT) > 0.5

@@ -6,24 +6,30 @@ import numpy as np
 from facewright.arrays import Array
 from facewright.face import Face, Photo
 from facewright.face.boxes import around, corner
-from facewright.face.contours import CONTOURS, feature_mask
+from facewright.face.contours import FEATURES, feature_mask, outline
 
-# The refiner finds these, in this order. Each lies within a pair of contours.
-TWINS = {"irises": ("left_eye", "right_eye"), "brows": ("left_brow", "right_brow")}
+TWINS = ("irises", "brows")  # The refiner finds these, in this order.
 FEWEST = 16  # Pixels. Fewer say little about a colour.
 
 
-def shown_colors(photo: Photo, face: Face, hole: Array) -> dict[str, Array]:
+def shown_pixels(photo: Photo, face: Face, hole: Array, part: str) -> tuple[Array, float]:
+    """RGB (N, 3) of one of `FEATURES` outside the bool `hole`, and their share of it."""
+    box = around(np.vstack([outline(face.points, x) for x in FEATURES[part]]), 1, hole.shape)
+    if hole[box].all():
+        return np.empty((0, 3)), 0
+    both = feature_mask(face.points - corner(box), hole[box].shape, part)
+    pixels = photo.visible(box)[both & ~hole[box]]
+    return pixels, len(pixels) / max(1, int(np.count_nonzero(both)))
+
+
+def shown_colors(photo: Photo, face: Face | None, hole: Array) -> dict[str, Array]:
     """For each of `TWINS` that the bool `hole` covers in part, the median RGB of the rest."""
-    colors = {}
-    for part, names in TWINS.items():
-        box = around(np.vstack([face.points[CONTOURS[name]] for name in names]), 1, hole.shape)
-        if hole[box].any():
-            both = feature_mask(face.points - corner(box), hole[box].shape, part)
-            shown = both & ~hole[box]
-            if np.count_nonzero(shown) >= max(FEWEST, 0.25 * np.count_nonzero(both)):
-                colors[part] = np.median(photo.visible(box)[shown], axis=0)
-    return colors
+    found = {part: shown_pixels(photo, face, hole, part) for part in TWINS} if face else {}
+    return {
+        part: np.median(pixels, axis=0)
+        for part, (pixels, share) in found.items()
+        if len(pixels) >= FEWEST and 0.25 <= share < 1
+    }
 
 
 def match(

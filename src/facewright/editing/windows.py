@@ -1,14 +1,15 @@
 """Dividing a mask among the faces it covers, and choosing the network's window for each piece."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 
 from facewright.arrays import Array
 from facewright.editing.inputs import SIZE_STEP
-from facewright.face import Photo, align
+from facewright.face import Face, Photo, align
 from facewright.face.boxes import Box, bounds, corner, is_empty, moved, overlap
 
 REACH = 1.25  # A face takes the mask out to this many half-widths of its frame.
@@ -28,26 +29,34 @@ class Window:
     from_photo: Array  # The transform to the window,
     size: tuple[int, int]  # its width and height,
     to_frame: Array | None  # and the transform from it to a face's frame, if there is a face.
+    face: Face | None = None  # As in `Framed`.
 
 
-def face_frames(photo: Photo, mask: Array, sketch: Array | None) -> list[Array]:
-    """The transforms to the face frames that this edit works in.
+class Framed(NamedTuple):
+    """The transform from the photo to a face's frame, and the face if any of it still shows."""
+
+    to_frame: Array
+    face: Face | None = None
+
+
+def faces_for(photo: Photo, mask: Array, sketch: Array | None) -> list[Framed]:
+    """The faces that this edit works on.
 
     With everything masked, the picture itself is the frame, unless the sketch traces faces
     that lie elsewhere in it.
     """
     if np.count_nonzero(mask) < 0.99 * mask.size:
-        return [face.to_frame for face in photo.faces]
+        return [Framed(face.to_frame, face) for face in photo.faces]
     size = np.array(photo.size)
     whole = align.similarity((size - 1) / 2, np.array([size.min() / 2, 0]), align.FRAME)
     corners = np.array([[0, 0], [align.FRAME, align.FRAME]])
     traced = [
-        face.to_frame
+        Framed(face.to_frame)
         for face in (photo.faces if sketch is not None else [])
         if np.abs(align.apply(face.to_frame @ np.linalg.inv(whole), corners) - corners).max() > 80
         if sketch is not None and _traces(sketch, face.to_frame, face.contours)
     ]
-    return traced or [whole]
+    return traced or [Framed(whole)]
 
 
 def _traces(sketch: Array, to_frame: Array, contours: dict[str, Array]) -> bool:
@@ -58,26 +67,26 @@ def _traces(sketch: Array, to_frame: Array, contours: dict[str, Array]) -> bool:
     return bool(np.mean(distance[y, x] < 10) > 0.7)
 
 
-def plan(mask: Array, frames: list[Array], roomy: bool = False) -> Iterator[Window]:
+def plan(mask: Array, faces: list[Framed], roomy: bool = False) -> Iterator[Window]:
     """Windows whose pieces cover `mask` exactly once: first the faces, then what is left.
 
     `roomy` ones, for the paper's networks, hold all of a face's frame.
     """
     whole, left = bounds(mask), np.zeros(mask.shape, bool)
     left[whole] = mask[whole]
-    spans = [overlap(whole, _surroundings(frame, mask.shape)) for frame in frames]
-    for frame, box in zip(frames, spans, strict=True):
+    spans = [overlap(whole, _surroundings(frame, mask.shape)) for frame, _ in faces]
+    for (frame, face), box in zip(faces, spans, strict=True):
         if not left[box].any():
             continue
         box = moved(bounds(left[box]), corner(box))
         own = _frame_distance(frame, box)
         piece = left[box] & (own <= REACH)
-        for other, span in zip(frames, spans, strict=True):
+        for (other, _), span in zip(faces, spans, strict=True):
             if other is not frame and not is_empty(overlap(box, span)):
                 piece &= own <= _frame_distance(other, box)
         if piece.any():
             left[box] &= ~piece
-            yield _window(box, piece, _snapped(frame), frame, mask.shape, roomy)
+            yield replace(_window(box, piece, _snapped(frame), frame, mask.shape, roomy), face=face)
     if left[whole].any():
         yield from _faceless(left, roomy)
 

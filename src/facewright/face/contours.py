@@ -25,6 +25,15 @@ CONTOURS = {
     "inner_lips": slice(135, 155),
 }
 
+# The contours within which each feature lies.
+FEATURES = {
+    "brows": ("left_brow", "right_brow"),
+    "eyes": ("left_eye", "right_eye"),
+    "irises": ("left_iris", "right_iris"),
+    "nose": ("nose",),
+    "mouth": ("outer_lips",),
+}
+
 _SUBPIXEL_BITS = 4
 
 
@@ -81,16 +90,10 @@ def fill(points: Array, shape: tuple[int, ...], *names: str) -> Array:
 def feature_mask(points: Array, shape: tuple[int, ...], part: str) -> Array:
     """Bool (H, W) for brows, eyes, irises, nose, lips or mouth (the lips and all between them)."""
     if part == "irises":
-        return fill(points, shape, "left_iris", "right_iris") & feature_mask(points, shape, "eyes")
+        return fill(points, shape, *FEATURES[part]) & feature_mask(points, shape, "eyes")
     if part == "lips":
         return fill(points, shape, "outer_lips") & ~_mouth_opening(points, shape)
-    names = {
-        "brows": ("left_brow", "right_brow"),
-        "eyes": ("left_eye", "right_eye"),
-        "nose": ("nose",),
-        "mouth": ("outer_lips",),
-    }
-    return fill(points, shape, *names[part])
+    return fill(points, shape, *FEATURES[part])
 
 
 def iris_discs(points: Array, shape: tuple[int, ...], share: float) -> Array:

@@ -8,14 +8,13 @@ import numpy as np
 
 from facewright.arrays import Array
 from facewright.face import align
-from facewright.face.contours import outline
+from facewright.face.contours import FEATURES, outline
 
 COMPONENTS = ("eyes", "brows", "nose", "mouth", "rest")
 # The guide's channels: four components, the oval, x and y in the face's frame, and the face's size.
 OVAL, SIZE = 4, 7
 CHANNELS = 8
 SIDE = 96  # Of the map in the face's frame on which components are drawn.
-_CONTOURS = (("left_eye", "right_eye"), ("left_brow", "right_brow"), ("nose",), ("outer_lips",))
 
 
 @dataclass(frozen=True)
@@ -32,8 +31,8 @@ class FaceMap:
         points = align.apply(to_map, points)
         planes: list[Array] = []
         free = np.full((SIDE, SIDE), 255, np.uint8)
-        for names in _CONTOURS:
-            planes.append(np.minimum(_soft(points, names), free))
+        for name in COMPONENTS[:-1]:
+            planes.append(np.minimum(_soft(points, FEATURES[name]), free))
             free = free - planes[-1]
         steps = np.arange(SIDE)
         fade = np.clip(np.minimum(steps, steps[::-1]) / 12, 0, 1)

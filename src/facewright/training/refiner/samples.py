@@ -18,7 +18,7 @@ from facewright.training.options import Options
 
 CELLS = np.array([8, 12])  # A crop's height and width, in cells of the grid.
 # How often each kind of mask is drawn: in a small window, and in the few that show the whole face.
-CLOSE = {"eye": 32, "iris": 9, "brow": 16, "lips": 31, "nose": 12}
+CLOSE = {"eye": 32, "iris": 9, "brow": 16, "lips": 36, "nose": 22}
 WIDE, WIDE_SHARE = {"features": 3, "free": 3, "large": 2, "all": 3}, 0.15
 
 
@@ -63,7 +63,7 @@ class RefinerSampler:
             sample = self.samples.draw(256 if wide else 128, rng, WIDE if wide else CLOSE)
             weights = (sample["importance"] ** 3 * sample["layers"][..., inputs.MASK.start])[
                 step // 2 :: step, step // 2 :: step
-            ] * (np.minimum(*zone_distances(sample["grid"])) < 1)
+            ] * (np.minimum(*zone_distances(sample["grid"]).values()) < 1)
             if weights.any():
                 break
         cells, odds = np.argwhere(weights), weights[weights > 0].astype(float)
