@@ -4,7 +4,7 @@ import pytest
 
 import facewright as fw
 from facewright.editing import windows
-from facewright.editing.lines import thin
+from facewright.editing.lines import fine, thin
 from facewright.face import align
 
 
@@ -147,6 +147,13 @@ def test_lines_of_any_width_thin_to_one_pixel(width):
     thick[20 : 20 + width, 5:95] = True
     assert np.all(thin(thick)[:, 15:85].sum(0) == 1)
     assert not (thin(thick) & ~thick).any()
+    assert np.array_equal(fine(thick), thin(thick))
+
+
+def test_a_line_that_is_thin_already_keeps_its_corners():
+    canvas = np.zeros((60, 100), np.uint8)
+    line = cv2.line(canvas, (5, 20), (95, 35), 1, 1, cv2.LINE_4).view(bool)
+    assert thin(line).sum() < line.sum() == fine(line).sum()
 
 
 @pytest.mark.parametrize("times", [1, 4])

@@ -14,6 +14,7 @@ from facewright.training import export as exporting
 from facewright.training.catalog import CATALOG
 from facewright.training.checkpoint import Checkpoint
 from facewright.training.feed import Batches, DevicePool
+from facewright.training.upscaler.network import GRAIN, Upscaler
 from facewright.training.weights import read_weights
 
 
@@ -166,7 +167,7 @@ def test_a_checkpoint_from_before_a_preset_had_a_critic_resumes(trainer):
     assert run.progress.step == 2
 
 
-@pytest.mark.parametrize("model", ["editor", "refiner"])
+@pytest.mark.parametrize("model", ["editor", "refiner", "upscaler"])
 def test_no_loss_reaches_another_networks_weights(trainer, model):
     run = trainer(model, "gpu", steps=10, init="shipped")
     for name, terms in run.task.losses(Batches(run.task.sampler("train"), 0)[0]).items():
@@ -178,9 +179,20 @@ def test_no_loss_reaches_another_networks_weights(trainer, model):
         assert reached == {name}
 
 
-def test_an_upscaler_from_before_its_last_blocks_opens_unchanged(trainer, tmp_path, monkeypatch):
+def test_an_upscaler_from_before_its_last_layers_opens_unchanged(trainer, tmp_path, monkeypatch):
+    build = Upscaler.__init__
+
+    def without_late_heads(self):
+        build(self)
+        del self.noise_head, self.grain_head
+
+    def plain_texture(self, x, noise):
+        return 0.1 * self.texture_head(self.texture(x)) + GRAIN * noise.permute(0, 3, 1, 2)
+
     with monkeypatch.context() as patch:
         patch.setattr("facewright.training.upscaler.network.DEPTHS", (0, 0, 0))
+        patch.setattr(Upscaler, "__init__", without_late_heads)
+        patch.setattr(Upscaler, "_texture", plain_texture)
         old = trainer("upscaler", "start", steps=3)
         old.train(print)
         exporting.export(tmp_path / "run", tmp_path / "old.onnx")
@@ -193,3 +205,11 @@ def test_an_upscaler_from_before_its_last_blocks_opens_unchanged(trainer, tmp_pa
     resumed.train(print)
     started = trainer("upscaler", "start", "next", steps=1, init=str(tmp_path / "old.onnx"))
     assert (started.average(*example)[0].int() - old.average(*example)[0]).abs().max() <= 1
+
+
+def test_either_upscaler_starts_from_the_other_but_from_nothing_else(trainer):
+    run = trainer("upscaler", "start", steps=1, init=str(models.shipped("faithful")))
+    wanted = read_weights(models.shipped("faithful"))[1]
+    assert torch.equal(run.average.head.weight, wanted["head.weight"])
+    with pytest.raises(fw.FacewrightError, match="holds the refiner, not the faithful"):
+        trainer("faithful", steps=1, init=str(models.shipped("refiner")))

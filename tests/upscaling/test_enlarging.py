@@ -4,6 +4,7 @@ import pytest
 from PIL import Image
 
 import facewright as fw
+from facewright import models
 from facewright.training.upscaler.degrading import spoiled
 from facewright.upscaling import passes
 from facewright.upscaling.blur import without_empty_pixels
@@ -30,9 +31,18 @@ def test_a_clean_face_comes_closer_to_the_truth_than_bicubic(head, small):
     assert cv2.PSNR(fw.upscale(small, detail=0).rgb, head) > cv2.PSNR(bicubic(small), head) + 2
 
 
-def test_a_spoiled_face_does_too(head, rng):
+@pytest.mark.parametrize(("detail", "gain"), [(0, 0.7), (0.5, 0.3)])
+def test_a_spoiled_face_does_too(head, rng, detail, gain):
     small = spoiled(head, (2, 2), 6, 60, rng)
-    assert cv2.PSNR(fw.upscale(small).rgb, head) > cv2.PSNR(bicubic(small), head) + 0.7
+    assert cv2.PSNR(fw.upscale(small, 4, detail).rgb, head) > cv2.PSNR(bicubic(small), head) + gain
+
+
+def test_the_faithful_weights_run_at_no_detail_and_a_given_model_at_any(small):
+    faithful, textured = (models.shipped(name) for name in ("faithful", "upscaler"))
+    for detail, own, other in ((0, faithful, textured), (0.5, textured, faithful)):
+        result = fw.upscale(small, 2, detail).rgb
+        assert np.array_equal(result, fw.upscale(small, 2, detail, model=own).rgb)
+        assert not np.array_equal(result, fw.upscale(small, 2, detail, model=other).rgb)
 
 
 def test_detail_adds_fine_contrast_and_changes_no_colour(small):

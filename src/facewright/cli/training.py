@@ -49,7 +49,7 @@ def prepare(
 
 def train(
     model: Annotated[
-        str, Argument(help="editor, refiner, upscaler, detector, parser, edges or srcnn.")
+        str, Argument(help="editor, refiner, upscaler, faithful, detector, parser, edges or srcnn.")
     ],
     data: Annotated[Path, Option(help="The data set.")],
     output: Annotated[

@@ -49,6 +49,7 @@ def color_hair(
     if count < SMALLEST or np.count_nonzero(dabbed) > (0 if shows else SPARSE * count):
         return
     small = cv2.resize(picture, hair.shape[::-1], interpolation=cv2.INTER_AREA).astype(np.float32)
+    wanted: Array | None
     if shows or np.count_nonzero(dabbed) > SPECK:
         wanted = np.median(small[shown] if shows else cells[dabbed][:, inputs.COLOR], axis=0)
     elif (wanted := guess()) is None:

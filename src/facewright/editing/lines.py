@@ -41,6 +41,12 @@ def thin(lines: Array, most_steps: int = 16) -> Array:
     return thinned.view(bool)
 
 
+def fine(lines: Array) -> Array:
+    """`lines` as the editor knows them. If they are that thin already, thinning only frays them."""
+    thinned = thin(lines)
+    return lines if np.count_nonzero(thinned) > 0.75 * np.count_nonzero(lines) else thinned
+
+
 def equalized(photo: Array) -> Array:
     """An RGB photo as grey with even contrast, so that edges show in light and shadow alike."""
     return cv2.createCLAHE(2.0, (4, 4)).apply(cv2.cvtColor(photo, cv2.COLOR_RGB2GRAY))

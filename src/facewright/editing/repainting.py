@@ -11,7 +11,7 @@ from facewright import models
 from facewright.arrays import Array
 from facewright.editing import inputs, twins, windows
 from facewright.editing.hair import color_from_brows, color_hair
-from facewright.editing.lines import thin
+from facewright.editing.lines import fine
 from facewright.editing.refining import refine
 from facewright.editing.strands import add_strands
 from facewright.errors import FacewrightError
@@ -129,7 +129,7 @@ class Canvas:
         if self.drawn.lines is not None:
             faintest = 0.3 * min(1, align.scale_of(matrix))
             lines = (self.drawn.lines[box] & hole).astype(np.float32)
-            sketch = thin(view(lines, cv2.BORDER_CONSTANT) > faintest)
+            sketch = fine(view(lines, cv2.BORDER_CONSTANT) > faintest)
         if self.drawn.paint is not None:
             color = _view_paint(self.drawn.paint[box], hole, matrix, window.size)
             if profile := self.photo.metadata.icc_profile:

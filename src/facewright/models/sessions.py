@@ -30,15 +30,23 @@ class Model:
     outputs: tuple[str, ...]
 
 
+_ENLARGING = Model(("photo", "guide", "again", "noise", "detail"), ("picture", "dictionary"))
+
 MODELS = {
     "editor": Model(("layers", "grid"), ("picture", "hair")),
     "refiner": Model(("layers", "grid"), ("change", "parts")),
     "detector": Model(("photo",), ("maps",)),
     "parser": Model(("photo",), ("score", "points", "regions")),
-    "upscaler": Model(("photo", "guide", "again", "noise", "detail"), ("picture", "dictionary")),
+    "upscaler": _ENLARGING,
+    "faithful": _ENLARGING,
     "srcnn": Model(("photo", "guide"), ("one", "five", "dictionary")),
     "edges": Model(("photo",), ("edges",)),
 }
+
+
+def interchangeable(name: str, other: str) -> bool:
+    """Whether one model's weights can stand in for the other's."""
+    return MODELS[name] is MODELS.get(other)
 
 
 def shipped(name: str) -> Path:
@@ -96,7 +104,7 @@ def _session(name: str, path: Path, _modified: int) -> onnxruntime.InferenceSess
     except Exception as error:  # ONNX Runtime's errors share no narrower base class.
         raise FacewrightError(f"{path} is not a readable ONNX model") from error
     stated = session.get_modelmeta().custom_metadata_map
-    if stated.get("model") != name:
+    if not interchangeable(name, stated.get("model", "")):
         raise FacewrightError(
             f"{path} is not a Facewright {name}; make one with `facewright export`"
         )

@@ -74,6 +74,7 @@ CATALOG = {
     "editor": Entry(Generator, EditorTask, _editor_example),
     "refiner": Entry(Refiner, RefinerTask, _editor_example, ((64, 96), (104, 248))),
     "upscaler": Entry(Upscaler, UpscalerTask, _upscaler_example),
+    "faithful": Entry(Upscaler, UpscalerTask, _upscaler_example),
     "detector": Entry(Detector, DetectorTask, _photo_example),
     "parser": Entry(Parser, ParserTask, _photo_example, ((parse.SIZE, parse.SIZE),)),
     "edges": Entry(Hed, EdgeTask, _photo_example),

@@ -12,6 +12,7 @@ from torch import Tensor, nn
 
 from facewright import models
 from facewright.errors import FacewrightError
+from facewright.models.sessions import interchangeable
 from facewright.training import checkpoint, feed
 from facewright.training.checkpoint import Checkpoint, Progress
 from facewright.training.critics import read_critics
@@ -165,7 +166,7 @@ class Trainer:
         self.networks["model"].load_state_dict(weights)
 
     def _check_model(self, progress: Progress, source: Path | str) -> None:
-        if progress.model != self.options.model:
+        if not interchangeable(self.options.model, progress.model):
             raise FacewrightError(
                 f"{source} holds the {progress.model}, not the {self.options.model}"
             )

@@ -32,15 +32,20 @@ class UpscalerRecipe:
     """The upscaler's samples and loss weights. With `lpips` at 0, only its shape is trained."""
 
     window: int = 48  # The side of a small picture.
+    zoom: float = 0.48  # The usual size of a sharp face, as a share of the frame's.
     clean: float = 0.62  # The share of samples that have no blur, noise or JPEG,
-    scenes: float = 0.08  # and of those that show no face.
+    scenes: float = 0.08  # of those that show no face,
+    backdrops: float = 0.3  # and of faces put before a plain backdrop.
     again: float = 0.3  # The share of samples so small that they take two passes.
-    textured: int = 2  # How many samples of a batch train the texture,
-    patch: int = 64  # each on one square of this size.
+    patch: int = 64  # The critic sees one square of this size from each sample.
     vgg_share: float = 1.0
-    lpips: float = 0.0
+    pixel: float = 1.0
+    lpips: float = 0.0  # At half size. It and the rest are on the textured picture.
+    restraint: float = 0.15  # The pixel loss again.
     lattice: float = 8.0
-    restraint: float = 0.0  # The pixel loss on the textured picture.
+    perceptual: float = 0.06
+    style: float = 0.3
+    texture: float = 0.025  # Against the critic.
 
 
 @dataclass(frozen=True)
@@ -92,6 +97,19 @@ _PAPER = Preset(
 
 # Against a discriminator that keeps changing, long momentum overshoots.
 _REFINER = Preset(10, 1.5e-3, cooldown=0.7, momentum=0.6, weight_decay=0.03, average_steps=200)
+_FAITHFUL = Preset(8, 2e-3, cooldown=0.7, weight_decay=0.03)
+# The whole VGG on two large samples lowers LPIPS sooner than a thinned one on many small ones.
+_TEXTURED = Preset(
+    batch_size=2,
+    learning_rate=1e-3,
+    cooldown=0.8,
+    momentum=0.85,
+    weight_decay=0.03,
+    average_steps=300,
+    upscaler=UpscalerRecipe(
+        window=64, zoom=0.9, clean=0.15, backdrops=0.1, again=0.12, pixel=0.15, lpips=3
+    ),
+)
 
 PRESETS = {
     "editor": {
@@ -138,26 +156,19 @@ PRESETS = {
         "gpu": replace(_REFINER, batch_size=64, average_steps=1000),
     },
     "upscaler": {
-        "start": Preset(
-            batch_size=8,
-            learning_rate=2e-3,
-            cooldown=0.7,
-            weight_decay=0.03,
-            upscaler=UpscalerRecipe(),
+        "start": _FAITHFUL,
+        "cpu": _TEXTURED,
+        "gpu": replace(
+            _TEXTURED,
+            batch_size=48,
+            average_steps=1000,
+            upscaler=replace(_TEXTURED.upscaler, patch=128),
         ),
-        "cpu": Preset(
-            batch_size=8,
-            learning_rate=1e-3,
-            cooldown=0.9,
-            weight_decay=0.03,
-            upscaler=UpscalerRecipe(patch=96, vgg_share=0.375, lpips=1, restraint=0.01),
-        ),
-        "gpu": Preset(
-            batch_size=64,
-            learning_rate=1e-3,
-            weight_decay=0.03,
-            average_steps=500,
-            upscaler=UpscalerRecipe(window=64, textured=32, patch=128, lpips=1, restraint=0.02),
+    },
+    "faithful": {
+        "cpu": _FAITHFUL,
+        "gpu": replace(
+            _FAITHFUL, batch_size=64, average_steps=500, upscaler=UpscalerRecipe(window=64)
         ),
     },
     "srcnn": dict.fromkeys(

@@ -15,10 +15,12 @@ from facewright.arrays import Array
 from facewright.errors import FacewrightError
 from facewright.training.faces.blocks import to_signed
 from facewright.training.options import Options
+from facewright.training.winograd import Winograd
 
 REPOSITORY = "timm/vgg16.tv_in1k"
 CONVS = (0, 2, 5, 7, 10, 12, 14, 17, 19, 21, 24, 26, 28)  # Places in the published `features`.
 ENDS = (1, 3, 6, 9, 12)  # The last convolution of each block.
+WIDE = 64  # With fewer channels, Winograd's transforms cost more than they save.
 MEAN, STD = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
 
 
@@ -41,6 +43,13 @@ class Vgg(nn.Module):
         self.register_buffer("mean", 2 * torch.tensor(MEAN).view(3, 1, 1) - 1)
         self.register_buffer("std", 2 * torch.tensor(STD).view(3, 1, 1))
         self.requires_grad_(False)
+        self.quick: dict[int, Winograd] = {}
+
+    def speed_up(self) -> None:
+        """For long use on a CPU. It takes eight times the weights' memory."""
+        for index, (weight, bias) in enumerate(zip(self.weights, self.biases, strict=True)):
+            if weight.shape[1] >= WIDE and index <= ENDS[-2]:  # The last block's maps are tiny.
+                self.quick[index] = Winograd(weight, bias)
 
     @classmethod
     def load(cls, file: Path | None, blocks: int = len(ENDS)) -> "Vgg":
@@ -56,7 +65,7 @@ class Vgg(nn.Module):
         """The output of each convolution."""
         x = self._centred(picture)
         for index, (weight, bias) in enumerate(zip(self.weights, self.biases, strict=True)):
-            yield (x := _layer(index, x, weight, bias))
+            yield (x := _layer(index, x, self.quick.get(index) or _plain(weight, bias)))
 
     def forward(self, picture: Tensor, blocks: int = len(ENDS)) -> list[Tensor]:
         wanted = zip(range(ENDS[blocks - 1] + 1), self.activations(picture), strict=False)
@@ -82,7 +91,7 @@ class Vgg(nn.Module):
             full = _rows(activation)
             kept = _telling_channels((full.T @ full).double(), round(share * full.shape[1]))
             weights.append((torch.einsum("oihw,ki->okhw", weight[kept], estimate), bias[kept]))
-            thin = _rows(x := _layer(index, x, *weights[-1]))
+            thin = _rows(x := _layer(index, x, _plain(*weights[-1])))
             moments = (thin.T @ thin).double()
             moments += 1e-6 * moments.diagonal().mean() * torch.eye(len(kept))
             estimate = torch.linalg.solve(moments, (thin.T @ full).double()).float()
@@ -101,12 +110,17 @@ def vgg_for_losses(
     if share < 1:
         photos = np.stack([cv2.resize(draw(rng), (128, 128)) for _ in range(24)])
         vgg = vgg.thinned(share, to_signed(torch.from_numpy(photos)))
+    if options.device == "cpu":
+        vgg.speed_up()
     return vgg.to(options.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
 
 
-def _layer(index: int, x: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
-    x = F.max_pool2d(x, 2) if index - 1 in ENDS else x
-    return F.relu(F.conv2d(x, weight, bias, padding=1), inplace=True)
+def _plain(weight: Tensor, bias: Tensor) -> Callable[[Tensor], Tensor]:
+    return lambda x: F.conv2d(x, weight, bias, padding=1)
+
+
+def _layer(index: int, x: Tensor, convolve: Callable[[Tensor], Tensor]) -> Tensor:
+    return F.relu(convolve(F.max_pool2d(x, 2) if index - 1 in ENDS else x), inplace=True)
 
 
 def _rows(activation: Tensor) -> Tensor:

@@ -26,13 +26,14 @@ def generate(
     """Uint8 `rgb` enlarged `FACTOR` times with `detail` times the texture, and the dictionary.
 
     `again` says that `rgb` is itself a faithful result, resized by `Image.Resampling.BICUBIC`.
-    A tile's `origin` gives it the same grain as its neighbours.
+    A tile's `origin` gives it the same grain as its neighbours. Without a `model`, no `detail`
+    means the weights that were trained for faithfulness alone.
     """
     height, width = rgb.shape[:2]
     photo, guide = (align.padded(x, SIZE_STEP) for x in (rgb, guide))
     flag, amount = np.array([[again], [detail]], np.float32)
     picture, exemplars = models.run(
-        "upscaler",
+        "upscaler" if detail else "faithful",
         model,
         photo=photo[None],
         guide=guide[None],

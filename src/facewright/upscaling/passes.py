@@ -66,8 +66,9 @@ class Pass:
         texture, enhancement = amounts(self.detail)
         picture, exemplars = generate(rgb, guide, texture, self.model, self.again, tuple(origin))
         small = [face for face in faces if face.width <= dictionary.WIDEST]
-        guide = guide if len(small) == len(faces) else draw_guide(small, *view)
-        dictionary.enhance(picture, guide, exemplars, enhancement, tuple(FACTOR * origin))
+        if small:
+            guide = guide if len(small) == len(faces) else draw_guide(small, *view)
+            dictionary.enhance(picture, guide, exemplars, enhancement, tuple(FACTOR * origin))
         ratio = np.array(result.shape[1::-1]) / photo.size
         ends = np.array([[span.start, span.stop] for span in tile[::-1]]).T
         (left, top), (right, bottom) = ends = np.rint(ends * ratio).astype(int)
@@ -78,7 +79,7 @@ class Pass:
 
 def amounts(detail: float) -> tuple[float, float]:
     """How much of the network's texture and of the dictionary's detail a setting adds."""
-    return 1.6 * detail, 1.2 * detail
+    return min(2 * detail, 0.5 + detail), 1.2 * detail
 
 
 def _tiles(size: tuple[int, int]) -> Iterator[Box]:

@@ -26,9 +26,9 @@ from facewright.training.editor.parts import (
 from facewright.training.editor.sketches import draw_sketch, line_map
 
 # How often each kind of mask is drawn, by the size of the window.
-SMALL = {"eye": 18, "iris": 7, "brow": 9, "lips": 14, "new lips": 16, "nose": 9, "jaw": 6}
+SMALL = {"eye": 18, "iris": 7, "brow": 9, "lips": 14, "new lips": 16, "nose": 13, "jaw": 6}
 SMALL |= {"free": 30, "blemish": 3}
-MEDIUM = {"features": 16, "free": 55, "hair": 20, "large": 12, "all": 3, "glasses": 3, "jaw": 4}
+MEDIUM = {"features": 16, "free": 55, "hair": 20, "large": 16, "all": 6, "glasses": 3, "jaw": 4}
 WHOLE = {"hair": 26, "free": 28, "large": 30, "all": 16}
 HED_SHARE = 0.1  # Of the sketches.
 # The chance of each hint, for the kinds of mask where it is not the usual one.
@@ -96,7 +96,7 @@ class EditorSamples:
             "grid": position_grid(to_frame if placed else None, mask.shape),
             "target": photo,
             "parts": labels,
-            "importance": cv2.blur(_IMPORTANCE[labels], (9, 9)) * near,
+            "importance": _importance(labels, points) * near,
             "focus": np.stack(np.divmod(rng.choice(holes, 4), size), axis=1),
         }
 
@@ -148,6 +148,12 @@ class EditorSampler:
             for size, count in zip(sizes, np.diff(ends, prepend=0), strict=True)
             if count
         ]
+
+
+def _importance(labels: Array, points: Array) -> Array:
+    """Nostrils count as a feature, though their label is the skin's."""
+    base = cv2.convexHull(np.rint(outline(points, "nose")[4:13]).astype(np.int32))
+    return cv2.blur(cv2.fillPoly(_IMPORTANCE[labels], [base], 3), (9, 9))
 
 
 def _choose(odds: Mapping[str, int], rng: Generator) -> str:

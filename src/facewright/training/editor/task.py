@@ -20,6 +20,8 @@ from facewright.training.sheets import drawn_layers
 from facewright.training.task import Group, Losses
 from facewright.training.vgg import ENDS, vgg_for_losses
 
+AROUND = 0.3  # Parts are named outside the hole too, as new hair takes its colour from there.
+
 
 class EditorTask:
     def __init__(self, options: Options) -> None:
@@ -53,7 +55,8 @@ class EditorTask:
             votes.append((area**0.25).sum())
             weight = group["importance"][:, None] * (mask.numel() / area**0.75)
             pixel.append(losses.per_pixel(output, target, mask, recipe.hole, weight))  # Eq. 4
-            naming.append(losses.part_naming(parts, group["parts"], weight * mask))
+            everywhere = AROUND * len(area) * area**0.25
+            naming.append(losses.part_naming(parts, group["parts"], weight * mask + everywhere))
             composite = torch.lerp(target, output, mask)
             edges.append(losses.edges(composite, target, weight))
             lattices.append(losses.lattice(composite, target, weight, STRIDE))

@@ -63,9 +63,12 @@ class Upscaler(nn.Module):
             nn.Sequential(*(Block(size) for _ in range(depth)))
             for size, depth in zip(WIDTHS, DEPTHS, strict=True)
         )
+        self.noise_head = nn.Conv2d(CELL, 32, 1, bias=False)
+        self.grain_head = nn.Conv2d(32, CELL, 1)
         self.register_load_state_dict_pre_hook(_complete)
         ends = [block.second for block in self.finish.modules() if isinstance(block, Block)]
-        for head in (self.head, self.linear_head, self.texture_head, *ends):
+        heads = self.head, self.linear_head, self.texture_head, self.noise_head, self.grain_head
+        for head in (*heads, *ends):
             for parameter in head.parameters():
                 nn.init.zeros_(parameter)
         self.register_buffer("exemplars", empty_dictionary())
@@ -75,7 +78,7 @@ class Upscaler(nn.Module):
     ) -> tuple[Tensor, Tensor]:
         """Uint8 (B, 4H, 4W, 3) with `detail` (B) times the texture, and the dictionary."""
         x, cells = self._cells(photo, guide, again)
-        grey = self._texture(x, guide, noise) * detail.reshape(-1, 1, 1, 1)
+        grey = self._texture(x, noise) * detail.reshape(-1, 1, 1, 1)
         cells = cells + F.conv2d(grey, _constants(x.device)[2])
         levels = (127.5 * cells + 128).clamp(0, 255).byte()
         batch, _, height, width = levels.shape
@@ -87,15 +90,10 @@ class Upscaler(nn.Module):
     def pictures(
         self, photo: Tensor, guide: Tensor, again: Tensor, noise: Tensor
     ) -> tuple[Tensor, Tensor]:
-        """The faithful picture (B, 3, 4H, 4W) in -1..1, and a grey texture for each `noise`.
-
-        The texture's loss does not reach the trunk, where its noise would cost faithfulness.
-        """
+        """The faithful picture (B, 3, 4H, 4W) in -1..1, and a grey texture to add to it."""
         x, cells = self._cells(photo, guide, again)
         cells = cells.unflatten(1, (CELL, 3)).transpose(1, 2).flatten(1, 2)
-        return F.pixel_shuffle(cells, FACTOR), F.pixel_shuffle(
-            self._texture(x[: len(noise)].detach(), guide[: len(noise)], noise), FACTOR
-        )
+        return F.pixel_shuffle(cells, FACTOR), F.pixel_shuffle(self._texture(x, noise), FACTOR)
 
     def _cells(self, photo: Tensor, guide: Tensor, again: Tensor) -> tuple[Tensor, Tensor]:
         """The trunk's features, and the faithful picture with channels as (row, column, colour)."""
@@ -122,18 +120,18 @@ class Upscaler(nn.Module):
         with torch.autocast(photo.device.type, enabled=False):
             return x, F.conv2d(F.pad(signed, (2,) * 4, "replicate"), cubic) + 0.25 * change
 
-    def _texture(self, x: Tensor, guide: Tensor, noise: Tensor) -> Tensor:
-        # Unsure where a highlight is, it would draw a row of them across the iris.
-        amount = 0.1 - guide[:, None, ..., 0].float() * (0.085 / 255)
-        return amount * self.texture_head(self.texture(x)).float() + GRAIN * noise.permute(
-            0, 3, 1, 2
-        )
+    def _texture(self, x: Tensor, noise: Tensor) -> Tensor:
+        """Without `noise` to draw from, texture on a flat area could only be a lattice."""
+        noise = noise.permute(0, 3, 1, 2)
+        x = self.texture[1:](self.texture[0](x) + self.noise_head(noise))
+        return 0.1 * self.texture_head(x).float() + GRAIN * (1 + self.grain_head(x)) * noise
 
 
 def _complete(network: Upscaler, stored: dict[str, Tensor], prefix: str, *_: object) -> None:
-    """Give weights from before 0.3 the blocks that they lack."""
-    if not any(name.startswith(f"{prefix}finish.") for name in stored):
-        stored |= network.finish.state_dict(prefix=f"{prefix}finish.")
+    """Give the weights of earlier releases the layers that they lack."""
+    for layer in ("finish", "noise_head", "grain_head"):
+        if not any(name.startswith(f"{prefix}{layer}.") for name in stored):
+            stored |= network.get_submodule(layer).state_dict(prefix=f"{prefix}{layer}.")
 
 
 @cache

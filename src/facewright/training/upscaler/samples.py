@@ -17,8 +17,6 @@ from facewright.training.upscaler import degrading
 from facewright.upscaling.components import FaceMap, draw_guide
 from facewright.upscaling.generation import FACTOR, GRAIN_TILE, SIZE_STEP, noise_at
 
-BACKDROPS = 0.3
-
 
 @dataclass(frozen=True)
 class UpscalerSampler:
@@ -37,9 +35,7 @@ class UpscalerSampler:
 
     def __call__(self, rng: Generator) -> list[list[dict[str, Array]]]:
         """A group for one pass, and one for a second pass if the batch has room for it."""
-        again = (
-            int(self.batch_size * self.recipe.again + rng.random()) if self.batch_size > 1 else 0
-        )
+        again = int(self.batch_size * self.recipe.again + rng.random())
         side = SIZE_STEP * round(self.recipe.window / rng.uniform(1.55, 2.6) / SIZE_STEP)
         first = [self.draw(rng) for _ in range(max(1, self.batch_size - again))]
         second = [self.draw(rng, side) for _ in range(self.batch_size - len(first))]
@@ -67,12 +63,14 @@ class UpscalerSampler:
     def _face(self, side: int, larger: float, rng: Generator) -> tuple[Array, list[FaceMap]]:
         index = int(rng.integers(len(self.faces)))
         photo, points = self.faces.photos[index], self.faces.points[index]
-        if rng.random() < BACKDROPS:
+        if rng.random() < self.recipe.backdrops:
             photo = _before_a_backdrop(photo, self.faces.regions[index], rng)
         if rng.random() < 0.5:
             photo = photo[:, ::-1]
             points = mirrored(points, align.FRAME)
-        scale = np.clip(np.exp(rng.normal(np.log(0.48), 0.45)), 0.24, 1.6)
+        scale = max(0.24, self.recipe.zoom * np.exp(rng.normal(0, 0.45)))
+        if scale > 1:  # A stretched photo is soft, and would teach softness.
+            scale = scale**0.2
         scale = min(scale * larger, max(scale, 1.1))
         place = rng.random(2) if rng.random() < 0.6 else rng.normal([0.5, 0.6], 0.15).clip(0, 1)
         sharp, matrix = _crop(photo, scale, side, place)

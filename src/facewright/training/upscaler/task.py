@@ -1,20 +1,25 @@
-"""Training the upscaler: its shape by PSNR, its texture by LPIPS, its dictionary by k-means."""
+"""Training the upscaler: shape by PSNR, texture by LPIPS and a critic, dictionary by k-means."""
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
 from facewright.arrays import Array
-from facewright.training.editor.losses import lattice
+from facewright.training.editor.critic import contest
+from facewright.training.editor.losses import lattice, perceptual, style
 from facewright.training.faces.blocks import to_signed
 from facewright.training.lpips import Lpips
 from facewright.training.options import Options
+from facewright.training.refiner.networks import FeatureCritic
 from facewright.training.task import Group, Losses
 from facewright.training.upscaler.exemplars import brightness, learn_exemplars
 from facewright.training.upscaler.network import Upscaler
 from facewright.training.upscaler.samples import UpscalerSampler
 from facewright.training.vgg import ENDS, vgg_for_losses
+from facewright.upscaling.components import COMPONENTS
 from facewright.upscaling.generation import FACTOR
+
+EYES, MOUTH = (COMPONENTS.index(name) for name in ("eyes", "mouth"))
 
 
 def log_error(picture: Tensor, target: Tensor) -> Tensor:
@@ -38,6 +43,7 @@ class UpscalerTask:
             draw, share = self.sampler("train").draw, self.recipe.vgg_share
             vgg = vgg_for_losses(options, len(ENDS), share, lambda rng: draw(rng)["target"])
             self.lpips = Lpips(vgg).to(options.device)
+            self.networks["critic"] = FeatureCritic(vgg.widths())
 
     def sampler(self, split: str) -> UpscalerSampler:
         return UpscalerSampler.of(self.options, split)
@@ -46,22 +52,34 @@ class UpscalerTask:
         group, recipe = _joined(self.upscaler, batch), self.recipe
         target = to_signed(group["target"]).contiguous()
         picture, texture = self.upscaler.pictures(
-            group["photo"], group["guide"], group["again"], group["noise"][: recipe.textured]
+            group["photo"], group["guide"], group["again"], group["noise"]
         )
-        terms = {"pixel": log_error(picture, target)}
-        if self.lpips is not None:
-            count = len(texture)
-            textured, target = picture[:count].detach() + texture, target[:count]
-            learn_exemplars(self.upscaler.exemplars, textured, target, group["guide"][:count])
-            made, wanted = _views(torch.cat([textured, target], dim=1), recipe.patch).chunk(
-                2, dim=1
-            )
-            terms["lpips"] = recipe.lpips * self.lpips(made, wanted).mean()
-            terms["lattice"] = recipe.lattice * lattice(
-                texture, 0 * texture, torch.ones_like(texture), FACTOR
-            )
-            terms["texture"] = recipe.restraint * log_error(textured, target)
-        return {"model": terms}
+        terms = {"pixel": recipe.pixel * log_error(picture, target)}
+        if self.lpips is None:
+            return {"model": terms}
+        textured = picture + texture
+        learn_exemplars(self.upscaler.exemplars, textured[:1], target[:1], group["guide"][:1])
+        halves = (
+            F.interpolate(x, scale_factor=0.5, mode="bicubic", antialias=True)
+            for x in (textured, target)
+        )
+        fake, real = _squares(torch.cat([textured, target], 1), group["guide"], recipe.patch).chunk(
+            2, 1
+        )
+        made, wanted = self.lpips.vgg.pooled(fake), self.lpips.vgg.pooled(real)
+        seen = (fake, made), (real, wanted)
+        fooling, judging = contest(self.networks["critic"], *seen, torch.ones_like(fake[:, :1]))
+        # Unsure where a highlight is, the network would draw a row of them across the iris.
+        eyes = F.interpolate(group["guide"][:, None, ..., EYES] / 255, scale_factor=FACTOR)
+        terms |= {
+            "lpips": recipe.lpips * self.lpips(*halves).mean(),
+            "restraint": recipe.restraint * log_error(textured, target),
+            "lattice": recipe.lattice * lattice(textured, target, 1 + 12 * eyes, FACTOR),
+            "perceptual": recipe.perceptual * perceptual(made, wanted),
+            "style": recipe.style * style(made, wanted),
+            "texture": recipe.texture * fooling,
+        }
+        return {"model": terms, "critic": judging}
 
     def sheet(self, model: nn.Module, batch: list[Group]) -> list[Array]:
         tiles = []
@@ -99,12 +117,16 @@ def _joined(model: nn.Module, batch: list[Group]) -> Group:
     return {name: torch.cat([group[name] for group in groups])[order] for name in groups[0]}
 
 
-def _views(pictures: Tensor, patch: int) -> Tensor:
-    """A random square of each picture, as often at half size: people look at both sizes."""
-    views = []
-    for picture in pictures:
-        step = 1 if torch.rand(()) < 0.5 else 2
-        top, left = torch.randint(picture.shape[-1] - step * patch + 1, (2,)).tolist()
-        square = picture[:, top : top + step * patch, left : left + step * patch]
-        views.append(F.avg_pool2d(square, step))
-    return torch.stack(views)
+def _squares(pictures: Tensor, guide: Tensor, patch: int) -> Tensor:
+    """A random square of each picture, often around an eye or the mouth."""
+    side, odds = guide.shape[1], 1 + 0.3 * guide[..., EYES] + 0.1 * guide[..., MOUTH]
+    cells = torch.multinomial(odds.flatten(1), 1)
+    middles = FACTOR * torch.cat([cells // side, cells % side], dim=1)
+    middles += torch.randint_like(middles, FACTOR)  # The critic must not know the network's grid.
+    corners = (middles - patch // 2).clamp(0, FACTOR * side - patch).tolist()
+    return torch.stack(
+        [
+            x[:, top : top + patch, left : left + patch]
+            for x, (top, left) in zip(pictures, corners, strict=True)
+        ]
+    )
