@@ -146,7 +146,7 @@ def test_the_device_pool_repeats_recent_batches_when_workers_fall_behind():
 def test_the_upscaler_learns_and_fills_its_dictionary(trainer):
     run = trainer("upscaler", steps=1000)
     batch = Batches(run.task.sampler("train"), 0)[1]
-    errors = [run.step(batch)["pixel"] for _ in range(30)]
+    errors = [run.step(batch)["pixel"] / run.task.recipe.pixel for _ in range(30)]
     assert errors[-1] < errors[0] - 0.01
     assert run.networks["model"].exemplars[-1].flatten(1).norm(dim=1).min() > 0
 
@@ -191,20 +191,22 @@ def test_an_upscaler_from_before_its_last_layers_opens_unchanged(trainer, tmp_pa
 
     with monkeypatch.context() as patch:
         patch.setattr("facewright.training.upscaler.network.DEPTHS", (0, 0, 0))
+        patch.setattr("facewright.training.upscaler.network._complete", lambda *_: None)
         patch.setattr(Upscaler, "__init__", without_late_heads)
         patch.setattr(Upscaler, "_texture", plain_texture)
         old = trainer("upscaler", "start", steps=3)
         old.train(print)
         exporting.export(tmp_path / "run", tmp_path / "old.onnx")
-    example = [torch.from_numpy(x[None]) for x in CATALOG["upscaler"].example(64, 64)]
+        example = [torch.from_numpy(x[None]) for x in CATALOG["upscaler"].example(64, 64)]
+        wanted = old.average(*example)[0]
     resumed = trainer("upscaler", "start", steps=4)
-    assert torch.equal(resumed.average(*example)[0], old.average(*example)[0])
+    assert torch.equal(resumed.average(*example)[0], wanted)
     for name, optimizer in old.optimizers.items():
         kept = resumed.optimizers[name].state_dict()["state"]
         torch.testing.assert_close(kept, optimizer.state_dict()["state"])
     resumed.train(print)
     started = trainer("upscaler", "start", "next", steps=1, init=str(tmp_path / "old.onnx"))
-    assert (started.average(*example)[0].int() - old.average(*example)[0]).abs().max() <= 1
+    assert (started.average(*example)[0].int() - wanted).abs().max() <= 1
 
 
 def test_either_upscaler_starts_from_the_other_but_from_nothing_else(trainer):

@@ -116,8 +116,8 @@ PRESETS = {
         # Pixel and part losses alone are the quickest way to a first rough face.
         "start": Preset(batch_size=14, learning_rate=2e-3, cooldown=0.02),
         "cpu": Preset(
-            batch_size=14,
-            learning_rate=1.3e-3,
+            batch_size=12,
+            learning_rate=8e-4,
             cooldown=0.9,
             editor=EditorRecipe(
                 patch=96,

@@ -1,5 +1,6 @@
 """Training the upscaler: shape by PSNR, texture by LPIPS and a critic, dictionary by k-means."""
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
@@ -63,9 +64,7 @@ class UpscalerTask:
             F.interpolate(x, scale_factor=0.5, mode="bicubic", antialias=True)
             for x in (textured, target)
         )
-        fake, real = _squares(torch.cat([textured, target], 1), group["guide"], recipe.patch).chunk(
-            2, 1
-        )
+        fake, real = _squares((textured, target), group["guide"], recipe.patch)
         made, wanted = self.lpips.vgg.pooled(fake), self.lpips.vgg.pooled(real)
         seen = (fake, made), (real, wanted)
         fooling, judging = contest(self.networks["critic"], *seen, torch.ones_like(fake[:, :1]))
@@ -117,16 +116,12 @@ def _joined(model: nn.Module, batch: list[Group]) -> Group:
     return {name: torch.cat([group[name] for group in groups])[order] for name in groups[0]}
 
 
-def _squares(pictures: Tensor, guide: Tensor, patch: int) -> Tensor:
-    """A random square of each picture, often around an eye or the mouth."""
+def _squares(batches: tuple[Tensor, ...], guide: Tensor, patch: int) -> list[Tensor]:
+    """The same random square of each sample in all `batches`, often around an eye or the mouth."""
     side, odds = guide.shape[1], 1 + 0.3 * guide[..., EYES] + 0.1 * guide[..., MOUTH]
     cells = torch.multinomial(odds.flatten(1), 1)
     middles = FACTOR * torch.cat([cells // side, cells % side], dim=1)
     middles += torch.randint_like(middles, FACTOR)  # The critic must not know the network's grid.
     corners = (middles - patch // 2).clamp(0, FACTOR * side - patch).tolist()
-    return torch.stack(
-        [
-            x[:, top : top + patch, left : left + patch]
-            for x, (top, left) in zip(pictures, corners, strict=True)
-        ]
-    )
+    boxes = [np.s_[:, top : top + patch, left : left + patch] for top, left in corners]
+    return [torch.stack([x[box] for x, box in zip(batch, boxes, strict=True)]) for batch in batches]
