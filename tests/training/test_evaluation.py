@@ -8,6 +8,7 @@ from torch.nn import functional as F
 from torchmetrics.functional.image import structural_similarity_index_measure
 
 from facewright.training.edges.network import balanced_loss
+from facewright.training.editor.masks import strokes_over
 from facewright.training.evaluation import edges, editor, measures, upscaler
 from facewright.training.lpips import Lpips, channel_weights
 from facewright.training.vgg import Vgg
@@ -57,7 +58,7 @@ def test_an_edge_counts_within_the_tolerance():
 
 @pytest.mark.parametrize("share", editor.HOLES)
 def test_a_hole_has_about_its_size(rng, share):
-    assert editor.hole(share, (512, 512), rng).mean() == pytest.approx(share, abs=0.06)
+    assert strokes_over(share, (512, 512), rng).mean() == pytest.approx(share, abs=0.06)
 
 
 @pytest.fixture

@@ -4,7 +4,13 @@ from torch.utils.flop_counter import FlopCounterMode
 from facewright.training.catalog import CATALOG
 from facewright.training.editor.discriminator import Discriminator
 from facewright.training.editor.generator import GatedConv, Generator, channel_norm
-from facewright.training.editor.spreading import color_by_part, push_pull
+from facewright.training.editor.spreading import (
+    Walls,
+    color_by_part,
+    double,
+    doubled_cells,
+    push_pull,
+)
 from facewright.training.muon import orthogonalize
 from facewright.training.vgg import Vgg
 
@@ -30,15 +36,24 @@ def test_channel_norm_scales_each_pixel():
 def test_push_pull_fills_a_hole_from_one_known_pixel():
     known = torch.zeros(1, 1, 96, 160)
     known[..., 3, 5] = 1
-    assert torch.allclose(push_pull(0.7 * known, known, 0 * known), torch.tensor(0.7), atol=1e-4)
+    assert torch.allclose(
+        push_pull(0.7 * known, known, Walls.pyramid(0 * known)), torch.tensor(0.7), atol=1e-4
+    )
 
 
 def test_a_line_keeps_two_colours_apart():
     photo, known, line = torch.zeros(3, 1, 1, 48, 48)
     photo[..., :16], known[..., :16], known[..., 32:], line[..., 22] = 1, 1, 1, 1
-    free, parted = (push_pull(photo, known, lines)[0, 0, 24] for lines in (0 * line, line))
+    free, parted = (
+        push_pull(photo, known, Walls.pyramid(lines))[0, 0, 24] for lines in (0 * line, line)
+    )
     assert free[20] - free[25] < 0.5
     assert parted[20] - parted[25] > 0.7
+
+
+def test_doubling_by_convolution_is_bilinear_up_to_the_edges():
+    half = torch.rand(2, 3, 6, 10)
+    assert torch.allclose(torch.pixel_shuffle(doubled_cells(half), 4), double(half), atol=1e-6)
 
 
 def test_a_dab_colours_its_whole_part_and_no_other():

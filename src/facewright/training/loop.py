@@ -13,7 +13,7 @@ from torch import Tensor, nn
 from facewright import models
 from facewright.errors import FacewrightError
 from facewright.models.sessions import interchangeable
-from facewright.training import checkpoint, feed
+from facewright.training import checkpoint, feed, precision
 from facewright.training.checkpoint import Checkpoint, Progress
 from facewright.training.critics import read_critics
 from facewright.training.journal import Journal
@@ -92,7 +92,7 @@ class Trainer:
     def step(self, batch: list[Group]) -> dict[str, Tensor]:
         """Update every network once, and return the terms of the losses."""
         preset, progress = self.options.preset, self.progress
-        with torch.autocast("cuda", torch.bfloat16, enabled=self.options.device != "cpu"):
+        with precision.quick(self.options.device):
             terms = self.team.losses(batch)
         self.networks.zero_grad()
         total = torch.stack(list(terms.values())).sum()

@@ -47,12 +47,11 @@ class Lpips(nn.Module):
         """For each block, (B, H, W, C) of length one at every place."""
         found = [x.permute(0, 2, 3, 1) for x in self.vgg(picture)]
         if self.lengths is not None:
-            found = [(x @ basis).float() for x, basis in zip(found, self.lengths, strict=True)]
-        return [x * torch.rsqrt((x * x).sum(3, keepdim=True) + 1e-6) for x in found]
+            found = [x @ basis for x, basis in zip(found, self.lengths, strict=True)]
+        return [x * torch.rsqrt(x.square().sum(3, keepdim=True) + 1e-6) for x in found]
 
     def between(self, features: Sequence[Tensor], targets: Sequence[Tensor]) -> Tensor:
         """The distances between two results of `features`."""
         blocks = zip(features, targets, self.weights, strict=True)
-        return torch.stack([((a - b).square().mean((1, 2)) * w).sum(1) for a, b, w in blocks]).sum(
-            0
-        )
+        distances = [((a - b).square().mean((1, 2)) * w).sum(1) for a, b, w in blocks]
+        return torch.stack(distances).sum(0)

@@ -9,14 +9,14 @@ class EditorRecipe:
     """The editor's sample sizes and loss weights. A weight of 0 skips that loss's work."""
 
     # Each is a window size and its share of a batch.
-    windows: tuple[tuple[int, int], ...] = ((128, 10), (256, 9), (512, 1))
+    windows: tuple[tuple[int, int], ...] = ((128, 8), (256, 4), (512, 1))
     patch: int = 128  # VGG and the discriminator see patches of this size around the hole.
     vgg_share: float = 1.0
     discriminator_width: int = 32
     parts: float = 1.0
     edges: float = 4.0
     lattice: float = 30.0
-    lpips: float = 0.0  # On the larger windows, at half size.
+    lpips: float = 0.0  # On whole windows at half size, and always with the whole VGG.
     texture: float = 0.0  # Against the critic that reads VGG's features.
     hole: float = 6.0  # The paper's alpha,
     perceptual: float = 0.0  # sigma,
@@ -116,8 +116,8 @@ PRESETS = {
         # Pixel and part losses alone are the quickest way to a first rough face.
         "start": Preset(batch_size=14, learning_rate=2e-3, cooldown=0.02),
         "cpu": Preset(
-            batch_size=12,
-            learning_rate=8e-4,
+            batch_size=13,
+            learning_rate=1e-3,
             cooldown=0.9,
             editor=EditorRecipe(
                 patch=96,
@@ -126,7 +126,7 @@ PRESETS = {
                 edges=4,
                 perceptual=1.0,
                 style=4,
-                lpips=11,
+                lpips=20,
                 texture=0.3,
             ),
         ),

@@ -15,6 +15,7 @@ from facewright.arrays import Array
 from facewright.errors import FacewrightError
 from facewright.training.faces.blocks import to_signed
 from facewright.training.options import Options
+from facewright.training.precision import has_bfloat16
 from facewright.training.winograd import Winograd
 
 REPOSITORY = "timm/vgg16.tv_in1k"
@@ -46,7 +47,7 @@ class Vgg(nn.Module):
         self.quick: dict[int, Winograd] = {}
 
     def speed_up(self) -> None:
-        """For long use on a CPU. It takes eight times the weights' memory."""
+        """For long use on a CPU, in float32. It takes eight times the weights' memory."""
         for index, (weight, bias) in enumerate(zip(self.weights, self.biases, strict=True)):
             if weight.shape[1] >= WIDE and index <= ENDS[-2]:  # The last block's maps are tiny.
                 self.quick[index] = Winograd(weight, bias)
@@ -69,11 +70,11 @@ class Vgg(nn.Module):
 
     def forward(self, picture: Tensor, blocks: int = len(ENDS)) -> list[Tensor]:
         wanted = zip(range(ENDS[blocks - 1] + 1), self.activations(picture), strict=False)
-        return [x.float() for index, x in wanted if index in ENDS]
+        return [x for index, x in wanted if index in ENDS]
 
     def pooled(self, picture: Tensor) -> list[Tensor]:
         """The features at `pool1` to `pool3`, which SC-FEGAN's losses read."""
-        return [F.max_pool2d(x, 2) for x in self(picture, 3)]
+        return [F.max_pool2d(x, 2).float() for x in self(picture, 3)]
 
     def widths(self) -> list[int]:
         """Of `pooled`'s maps."""
@@ -110,7 +111,7 @@ def vgg_for_losses(
     if share < 1:
         photos = np.stack([cv2.resize(draw(rng), (128, 128)) for _ in range(24)])
         vgg = vgg.thinned(share, to_signed(torch.from_numpy(photos)))
-    if options.device == "cpu":
+    if not has_bfloat16(options.device):
         vgg.speed_up()
     return vgg.to(options.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
 

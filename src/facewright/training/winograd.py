@@ -9,6 +9,8 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
+from facewright.training.precision import exact
+
 TILE = 4
 SEEN = TILE + 2
 CACHED = 2**18  # How many values are transformed at a time, so that they stay in the cache.
@@ -42,7 +44,7 @@ class Winograd:
         )
 
     def __call__(self, x: Tensor) -> Tensor:
-        with torch.autocast("cpu", enabled=False):  # The transforms magnify rounding errors.
+        with exact(x):  # The transforms magnify rounding errors.
             return cast(Tensor, _Convolution.apply(x.float(), self))
 
 

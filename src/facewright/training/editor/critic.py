@@ -38,7 +38,9 @@ class TextureCritic(nn.Module):
 
 def fine_detail(picture: Tensor) -> Tensor:
     """Pixels less their surroundings. Beside colour, grain is too faint for a critic to notice."""
-    return picture - F.avg_pool2d(F.pad(picture, (1,) * 4, "replicate"), 3, 1)
+    wide = F.pad(picture, (1,) * 4, "replicate")
+    rows = wide[..., :-2] + wide[..., 1:-1] + wide[..., 2:]  # Far quicker than `avg_pool2d`.
+    return picture - (rows[..., :-2, :] + rows[..., 1:-1, :] + rows[..., 2:, :]) / 9
 
 
 def contest(

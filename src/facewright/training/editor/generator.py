@@ -2,7 +2,7 @@
 
 from functools import cache
 from itertools import pairwise
-from typing import NamedTuple, cast
+from typing import cast
 
 import numpy as np
 import torch
@@ -11,13 +11,16 @@ from torch.nn import functional as F
 
 from facewright.editing import inputs
 from facewright.face.contours import Region
+from facewright.training.editor.given import Given
 from facewright.training.editor.parts import BROWS, PART_COUNT
-from facewright.training.editor.spreading import color_by_part, diffuse, double, push_pull
+from facewright.training.editor.spreading import color_by_part, diffuse, double, doubled_cells
+from facewright.training.precision import exact
 
 WIDTHS = (48, 80, 128, 224)  # At 1/4, 1/8, 1/16 and 1/32 of the window's size.
 DECODER_DEPTHS = (1, 2, 2)
 DILATIONS = (1, 2, 4, 2, 1)
 STRIDE = 4
+DETAIL = 3 * STRIDE**2  # The values of one cell of the picture.
 POSITION_MAP = (32, 48, 48)
 
 
@@ -87,7 +90,7 @@ class Generator(nn.Module):
         self.name_parts = nn.Conv2d(WIDTHS[0], PART_COUNT, 1)
         self.use_parts = nn.Conv2d(PART_COUNT, WIDTHS[0], 1, bias=False)
         self.stem.weight.data *= 3  # Keeps the finest skip as strong as the path from below.
-        self.head = nn.Conv2d(WIDTHS[0], 3 * STRIDE**2 + 4, 3, padding=1)
+        self.head = nn.Conv2d(WIDTHS[0], DETAIL + 4, 3, padding=1)
         self.wash_head = nn.Conv2d(WIDTHS[0], 4, 3, padding=1, bias=False)
         self.paint_head = nn.Conv2d(4, 4, 1, bias=False)
         self.flat_head = nn.Conv2d(WIDTHS[0], 1, 1)
@@ -110,21 +113,16 @@ class Generator(nn.Module):
         parts = odds / (PART_COUNT * channel_mean(odds))
         return self._paint(given, x, parts), parts
 
-    def _features(self, given: "Given", grid: Tensor) -> Tensor:
+    def _features(self, given: Given, grid: Tensor) -> Tensor:
         """The U-Net."""
         # The stem reads centred layers. Centring its weights instead saves passes over the picture.
         weight = self.stem.weight
-        x = F.conv2d(
-            given.raw,
-            (weight.permute(0, 2, 3, 1) @ _centring(weight.device)).permute(0, 3, 1, 2),
-            self.stem.bias,
-            STRIDE,
-        )
-        x = (
-            x
-            + F.conv2d(given.backdrop, weight[:, inputs.PHOTO], None, STRIDE)
-            + self.spread(given.spread)
-        )
+        with exact(weight):
+            centred = (weight.permute(0, 2, 3, 1) @ _centring(weight.device)).permute(0, 3, 1, 2)
+        bias = cast(Tensor, self.stem.bias) - weight[:, inputs.PHOTO].sum((1, 2, 3))
+        x = F.conv2d(given.raw, centred, bias, STRIDE)
+        x = F.conv2d(given.backdrop, weight[:, inputs.PHOTO] / 255, None, STRIDE) + x
+        x = self.spread(given.spread) + x
         skips = []
         for level, (down, encode) in enumerate(zip(self.down, self.encode, strict=True)):
             skips.append(x)
@@ -137,65 +135,41 @@ class Generator(nn.Module):
             x = decode(skips.pop() + double(up(x)))
         return x
 
-    def _paint(self, given: "Given", x: Tensor, chances: Tensor) -> Tensor:
+    def _paint(self, given: Given, x: Tensor, chances: Tensor) -> Tensor:
         """Mix the fills, lay flat colour that runs up to the lines, and add the detail."""
         by_part = color_by_part(chances.detach(), F.avg_pool2d(given.brush, 2))
         x = F.leaky_relu(x + 2 * self.use_parts(chances), 0.2)
-        flat = torch.sigmoid(3 * self.flat_head(x).float()) * by_part
-        # As one convolution, the four channels of the wash cost nothing more.
-        weight = torch.cat([0.25 * self.head.weight, 3 * self.wash_head.weight])
-        bias = F.pad(0.25 * cast(Tensor, self.head.bias), (0, 4))
-        detail, nudge, wash = (
-            F.conv2d(x, weight, bias, padding=1).float().split([3 * STRIDE**2, 4, 4], dim=1)
-        )
+        detail, nudge, wash, flat, trust = self._heads(x)
+        flat = torch.sigmoid(flat) * by_part
         tint, follow = (wash + self.paint_head(by_part)).split([3, 1], dim=1)
         wash = torch.cat(
             [0.25 * tint + flat[:, :3], follow - 2, 1 - flat[:, 3:]], dim=1
         ).contiguous()
-        wash = diffuse(wash, F.max_pool2d(given.lines, 2), rounds=4)
-        tint, follow, uncovered = diffuse(double(wash), given.lines, rounds=3).split(
+        wash = diffuse(wash, given.walls[1], rounds=4)
+        tint, follow, uncovered = diffuse(double(wash), given.walls[0], rounds=3).split(
             [3, 1, 1], dim=1
         )
-        trust, ink = double(3 * self.trust_head(x).float().contiguous()).split(1, dim=1)
+        trust, ink = double(trust.contiguous()).split(1, dim=1)
         fill = given.fill + torch.sigmoid(trust) * (given.joint - given.fill)
-        base = fill + torch.sigmoid(follow + F.pixel_shuffle(4 * nudge, 2)) * (given.spread - fill)
+        base = fill + torch.sigmoid(follow + F.pixel_shuffle(nudge, 2)) * (given.spread - fill)
         half = uncovered * base + tint
         half = half + (half + 1) * (0.3 * ink * given.ink)  # Some lines are creases, and dark.
-        return double(half) + F.pixel_shuffle(detail, STRIDE).contiguous()
+        return F.pixel_shuffle(doubled_cells(half) + detail, STRIDE).contiguous()
 
-
-class Given(NamedTuple):
-    """What follows from `layers` with no learning. Colours are in -1..1."""
-
-    raw: Tensor  # The layers, in 0..255.
-    backdrop: Tensor  # What completes the centred photo: the fill in the hole, less one.
-    lines: Tensor  # This and the rest are at half size. 1 where a line passes.
-    ink: Tensor  # The lines, softened.
-    brush: Tensor  # Colour where painted, then where that is.
-    fill: Tensor  # The photo spread over the hole,
-    spread: Tensor  # the brush colours spread over it,
-    joint: Tensor  # and both together.
-
-    @classmethod
-    def of(cls, layers: Tensor) -> "Given":
-        # With a plain permute, ONNX Runtime would compute all that follows on interleaved channels.
-        batch, height, width, channels = layers.shape
-        planes = layers.flatten(1, 2).transpose(1, 2).contiguous()
-        raw = planes.reshape(batch, channels, height, width).float()
-        half = F.avg_pool2d(raw, 2) * (1 / 255)
-        hole, covered = half[:, inputs.MASK], half[:, inputs.PAINTED]
-        known, brushed = 2 * half[:, inputs.PHOTO] + (hole - 1), 2 * half[:, inputs.COLOR] - covered
-        ink = half[:, inputs.SKETCH]
-        lines = (4 * ink).clamp_max(1)
-        values = torch.cat([known, brushed, known + brushed])
-        weights = torch.cat([1 - hole, covered, 1 - hole + covered])
-        fills = push_pull(values, weights, torch.cat([lines] * 3))
-        fill, spread, joint = fills[:batch], fills[batch : 2 * batch], fills[2 * batch :]
-        backdrop = raw[:, inputs.MASK] * double(fill * (1 / 255)) - 1
-        ink = ink + F.avg_pool2d(ink, 3, 1, 1)
-        return cls(
-            raw, backdrop, lines, ink, torch.cat([brushed, covered], dim=1), fill, spread, joint
+    def _heads(self, x: Tensor) -> list[Tensor]:
+        """The detail, then the four small outputs, which cost little as one convolution."""
+        weight, bias = self.head.weight, cast(Tensor, self.head.bias)
+        points = self.flat_head, self.trust_head
+        weights = [self.wash_head.weight, *(F.pad(head.weight, (1,) * 4) for head in points)]
+        biases = F.pad(torch.cat([cast(Tensor, head.bias) for head in points]), (4, 0))
+        small = F.conv2d(
+            x,
+            torch.cat([weight[DETAIL:], 3 * torch.cat(weights)]),
+            torch.cat([bias[DETAIL:], 3 * biases]),
+            padding=1,
         )
+        detail = F.conv2d(x, 0.25 * weight[:DETAIL], 0.25 * bias[:DETAIL], padding=1)
+        return [detail, *small.float().split([4, 4, 1, 2], dim=1)]
 
 
 @cache

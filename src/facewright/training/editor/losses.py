@@ -6,6 +6,8 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
+from facewright.training.precision import exact
+
 
 def adversarial(fake_scores: Tensor) -> Tensor:
     """Eq. 1: the generator wants its pictures scored high."""
@@ -34,13 +36,13 @@ def perceptual(features: Sequence[Tensor], targets: Sequence[Tensor]) -> Tensor:
     return torch.stack([(a - b).abs().mean() for a, b in zip(features, targets, strict=True)]).sum()
 
 
-@torch.autocast("cuda", enabled=False)
 def style(features: Sequence[Tensor], targets: Sequence[Tensor]) -> Tensor:
     """Eq. 6: mean absolute differences of Gram matrices, each divided by its feature map's size."""
 
     def gram(feature: Tensor) -> Tensor:
         flat = feature.flatten(2)
-        return flat @ flat.transpose(1, 2) / flat[0].numel()
+        with exact(flat):
+            return flat @ flat.transpose(1, 2) / flat[0].numel()
 
     return perceptual([gram(x) for x in features], [gram(x) for x in targets])
 

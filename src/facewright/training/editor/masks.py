@@ -85,6 +85,19 @@ def blemishes(shape: tuple[int, ...], rng: Generator) -> Array:
 
 
 def large_hole(shape: tuple[int, ...], rng: Generator) -> Array:
-    """Blobs that erase 40% to 90% of the window."""
+    """Blobs or strokes that erase 40% to 90% of the window."""
+    share = rng.uniform(0.4, 0.9)
+    if rng.random() < 0.6:
+        return strokes_over(share, shape, rng)
     field = smooth_noise(rng, shape, int(rng.choice([3, 5]) * SIZE_STEP))
-    return field < np.quantile(field[::8, ::8], rng.uniform(0.4, 0.9))
+    return field < np.quantile(field[::8, ::8], share)
+
+
+def strokes_over(share: float, shape: tuple[int, ...], rng: Generator) -> Array:
+    """Algorithm 1's strokes, added until they cover `share` of the picture."""
+    canvas = np.zeros(shape, np.uint8)
+    while cv2.countNonZero(canvas) < (share - 0.015) * canvas.size:
+        scribble(
+            canvas, rng.uniform(0.1, 0.9, 2) * shape, 160, rng.uniform(20, 40 + 60 * share), rng
+        )
+    return canvas.view(bool)

@@ -28,12 +28,13 @@ from facewright.training.editor.sketches import draw_sketch, line_map
 # How often each kind of mask is drawn, by the size of the window.
 SMALL = {"eye": 18, "iris": 7, "brow": 9, "lips": 14, "new lips": 16, "nose": 13, "jaw": 6}
 SMALL |= {"free": 30, "blemish": 3}
-MEDIUM = {"features": 16, "free": 55, "hair": 20, "large": 16, "all": 6, "glasses": 3, "jaw": 4}
-WHOLE = {"hair": 26, "free": 28, "large": 30, "all": 16}
+MEDIUM = {"features": 16, "free": 40, "hair": 18, "large": 28, "all": 6, "glasses": 3, "jaw": 4}
+WHOLE = {"hair": 20, "free": 8, "large": 58, "all": 14}
 HED_SHARE = 0.1  # Of the sketches.
 # The chance of each hint, for the kinds of mask where it is not the usual one.
-_SKETCHED = {"blemish": 0, "all": 1, "new lips": 1, "large": 0.65, "free": 0.9}
+_SKETCHED = {"blemish": 0, "all": 1, "new lips": 1, "large": 0.4, "free": 0.9}
 _COLORED = {"blemish": 0, "all": 0.9, "iris": 0.9, "lips": 0.75, "new lips": 0.35}
+_COLORED |= {"large": 0.35}
 
 _CONTOURS = {"eye": "{}_eye", "iris": "{}_iris", "brow": "{}_brow", "lips": "outer_lips"}
 _CONTOURS |= {"new lips": "outer_lips", "nose": "nose", "jaw": "oval"}

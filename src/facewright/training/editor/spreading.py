@@ -4,63 +4,86 @@ A small network takes very long to learn by itself that a line separates two col
 built in, it starts from a fill that already follows the sketch.
 """
 
+from collections.abc import Sequence
 from functools import cache
+from typing import NamedTuple
 
+import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-ROUNDS = (4, 20, 20, 16)  # Of diffusion, at the size given and its first three halvings.
+from facewright.training.precision import exact
+
+ROUNDS = (1, 6, 8, 8)  # Of diffusion, at the size given and its first three halvings.
 LEVELS = 9
-_CROSS = ((0.0, 1.0, 0.0), (1.0, 0.3, 1.0), (0.0, 1.0, 0.0))
+OWN = 0.3  # How much a pixel counts, where each of its neighbours counts one.
 
 
-@torch.autocast("cuda", enabled=False)  # Rounding would add up over the rounds.
-def diffuse(
-    values: Tensor, lines: Tensor, rounds: int, fixed: tuple[Tensor, Tensor] | None = None
-) -> Tensor:
-    """Average each pixel with its four neighbours `rounds` times. `lines` pass nothing on.
+class Walls(NamedTuple):
+    """A sketch's lines as diffusion meets them, each (B, 1, H, W)."""
 
-    `fixed` is values to hold, and how firmly (0..1) at each pixel.
-    """
-    count = int(values.shape[1])
-    one, cross = (_cross(channels, values.device) for channels in (1, count))
-    passing = 1 - 0.99 * lines
-    share = 1 / F.conv2d(passing, one, padding=1)
-    start = None
-    if fixed is not None:
-        share, start = share * (1 - fixed[1]), fixed[0] * fixed[1]
+    passing: Tensor  # How much of its value a pixel passes on.
+    share: Tensor  # One over all that reaches it.
 
-    def step(sent: Tensor, gain: Tensor, held: Tensor | None) -> Tensor:
-        received = F.conv2d(sent, cross, padding=1, groups=count) * gain
-        return received if held is None else received + held
+    @classmethod
+    def pyramid(cls, lines: Tensor) -> list["Walls"]:
+        """For each of `ROUNDS`."""
+        found = []
+        for level in range(len(ROUNDS)):
+            lines = F.max_pool2d(lines, 2) if level else lines
+            passing = 1 - 0.99 * lines
+            found.append(cls(passing, 1 / _gathered(passing)))
+        return found
+
+    def repeated(self, count: int) -> "Walls":
+        return Walls(*(torch.cat([x] * count) for x in self))
+
+
+def diffuse(values: Tensor, walls: Walls, rounds: int, held: Tensor | None = None) -> Tensor:
+    """Average each pixel with its four neighbours `rounds` times, adding `held` each time."""
+
+    def step(sent: Tensor, gain: Tensor, added: Tensor | None) -> Tensor:
+        received = _gathered(sent) * gain
+        return received if added is None else received + added
 
     # Between rounds only what each pixel passes on is kept, which saves a product.
-    sent, gain, held = values * passing, share * passing, None if start is None else start * passing
+    sent, gain = values * walls.passing, walls.share * walls.passing
+    added = None if held is None else held * walls.passing
     for _ in range(rounds - 1):
-        sent = step(sent, gain, held)
-    return step(sent, share, start)
+        sent = step(sent, gain, added)
+    return step(sent, walls.share, held)
 
 
-@cache
-def _cross(channels: int, device: torch.device) -> Tensor:
-    return torch.tensor([[_CROSS]] * channels, device=device)
+def _gathered(x: Tensor) -> Tensor:
+    """Each pixel's four neighbours and a little of itself, summed."""
+    if torch.jit.is_tracing():  # The quickest form in ONNX Runtime, and the slowest in PyTorch.
+        count = int(x.shape[1])
+        cross = torch.tensor([[[[0, 1, 0], [1, OWN, 1], [0, 1, 0]]]] * count)
+        return F.conv2d(x, cross, padding=1, groups=count)
+    wide = F.pad(x, (1, 1, 1, 1))
+    across, down = wide[..., 1:-1, :], wide[..., 1:-1]
+    return across[..., 2:] + across[..., :-2] + down[..., 2:, :] + down[..., :-2, :] + OWN * x
 
 
-def push_pull(weighted: Tensor, weight: Tensor, lines: Tensor, level: int = 0) -> Tensor:
-    """Fill unknown pixels smoothly from the known ones on their side of `lines`.
+def push_pull(weighted: Tensor, weight: Tensor, walls: Sequence[Walls], level: int = 0) -> Tensor:
+    """Fill unknown pixels smoothly from the known ones on their side of the `walls`.
 
     `weight` (B, 1, H, W) is the known share of each pixel and `weighted` is the values times it.
     """
-    mean, firmness = weighted / weight.clamp_min(1e-7), (4 * weight).clamp_max(1)
     if level == LEVELS - 1:
-        return mean
+        return weighted / weight.clamp_min(1e-7)
+    # A pixel that is a quarter known holds its own value.
+    held, loose = weighted * (1 / weight.clamp_min(0.25)), (1 - 4 * weight).clamp_min(0)
     even = level < len(ROUNDS)  # Below these levels a side may be odd, and lines no longer count.
     weighted, weight = (F.avg_pool2d(x, 2, ceil_mode=not even) for x in (weighted, weight))
-    coarse = push_pull(weighted, weight, F.max_pool2d(lines, 2) if even else lines, level + 1)
-    coarse = double(coarse) if even else F.interpolate(coarse, mean.shape[2:], mode="bilinear")
-    filled = coarse + firmness * (mean - coarse)
-    return diffuse(filled, lines, ROUNDS[level], (mean, firmness)) if even else filled
+    coarse = push_pull(weighted, weight, walls, level + 1)
+    if not even:
+        return held + loose * F.interpolate(coarse, held.shape[2:], mode="bilinear")
+    passing, share = walls[level]
+    return diffuse(
+        held + loose * double(coarse), Walls(passing, share * loose), ROUNDS[level], held
+    )
 
 
 def color_by_part(chances: Tensor, brush: Tensor) -> Tensor:
@@ -70,7 +93,7 @@ def color_by_part(chances: Tensor, brush: Tensor) -> Tensor:
     then coverage.
     """
     spots = chances.flatten(2)
-    with torch.autocast(brush.device.type, enabled=False):
+    with exact(brush):
         caught = (spots * spots) @ brush.flatten(2).transpose(1, 2)
         amount = caught[..., 3:] + 1e-6
         # A part counts as painted once a real share of it is, not when a stroke just grazes it.
@@ -81,3 +104,16 @@ def color_by_part(chances: Tensor, brush: Tensor) -> Tensor:
 
 def double(x: Tensor) -> Tensor:
     return F.interpolate(x, scale_factor=2.0, mode="bilinear")
+
+
+def doubled_cells(half: Tensor) -> Tensor:
+    """`pixel_unshuffle(double(half), 4)` of RGB as one convolution, several times faster."""
+    with exact(half):
+        return F.conv2d(F.pad(half, (1,) * 4, "replicate"), _doubling(half.device), stride=2)
+
+
+@cache
+def _doubling(device: torch.device) -> Tensor:
+    taps = np.array([[1, 3, 0, 0], [0, 3, 1, 0], [0, 1, 3, 0], [0, 0, 3, 1]]) / 4
+    kernel = np.einsum("oi,ay,bx->oabiyx", np.eye(3), taps, taps).reshape(-1, 3, 4, 4)
+    return torch.tensor(kernel, dtype=torch.float32, device=device)

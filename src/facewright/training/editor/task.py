@@ -30,12 +30,13 @@ class EditorTask:
         self.networks = nn.ModuleDict({"model": self.generator})
         if self.recipe.adversarial:
             self.networks["discriminator"] = Discriminator(self.recipe.discriminator_width)
-        recipe = self.recipe
-        self.vgg = None
-        if recipe.perceptual or recipe.style or recipe.texture or recipe.lpips:
-            blocks, samples = len(ENDS) if recipe.lpips else 3, self.sampler("train").samples
-            self.vgg = vgg_for_losses(options, blocks, recipe.vgg_share, samples.photo)
-        self.lpips = Lpips(self.vgg).to(options.device) if self.vgg and recipe.lpips else None
+        recipe, photo = self.recipe, self.sampler("train").samples.photo
+        self.vgg, self.lpips = None, None
+        if recipe.perceptual or recipe.style or recipe.texture:
+            self.vgg = vgg_for_losses(options, 3, recipe.vgg_share, photo)
+        if recipe.lpips:
+            deep = vgg_for_losses(options, len(ENDS), 1, photo)
+            self.lpips = Lpips(deep).to(options.device)
         if self.vgg and recipe.texture:
             self.networks["critic"] = TextureCritic(self.vgg.widths())
 
@@ -61,7 +62,7 @@ class EditorTask:
             edges.append(losses.edges(composite, target, weight))
             lattices.append(losses.lattice(composite, target, weight, STRIDE))
             patches += _patches((composite, target, hints), group["focus"], recipe.patch)
-            if self.lpips is not None and target.shape[-1] >= 256:
+            if self.lpips is not None:
                 halves = [F.avg_pool2d(picture, 2) for picture in (composite, target)]
                 distances.append(self.lpips(*halves).sum() * target.shape[-1] / 256)
         total = torch.stack(votes).sum()

@@ -10,7 +10,7 @@ from facewright.arrays import Array
 from facewright.editing import edit
 from facewright.editing.inputs import stack_layers
 from facewright.face import Photo
-from facewright.training.editor.masks import scribble
+from facewright.training.editor.masks import strokes_over
 from facewright.training.editor.parts import grow, smooth_noise
 from facewright.training.evaluation import measures
 from facewright.training.evaluation.reports import SHOWN, Report
@@ -36,7 +36,7 @@ def evaluate_editor(trial: Trial) -> Report:
         real.append(perception.summary(wanted))
         sketch, brush = domains.sketch_of(face.photo), _brush(face.photo, rng)
         for share in HOLES:
-            mask = hole(share, sketch.shape, rng)
+            mask = strokes_over(share, sketch.shape, rng)
             results = []
             for hints in HINTS:
                 lines, color = (
@@ -61,16 +61,6 @@ def evaluate_editor(trial: Trial) -> Report:
         report.add(row, {"Frechet": measures.frechet(np.array(vectors), np.array(real))})
     report.settings["faces"] = len(real)
     return report
-
-
-def hole(share: float, shape: tuple[int, ...], rng: Generator) -> Array:
-    """Algorithm 1's strokes, added until they cover `share` of the picture."""
-    canvas = np.zeros(shape, np.uint8)
-    while canvas.mean() < share - 0.015:
-        scribble(
-            canvas, rng.uniform(0.1, 0.9, 2) * shape, 160, rng.uniform(20, 40 + 60 * share), rng
-        )
-    return canvas.view(bool)
 
 
 def _brush(photo: Array, rng: Generator) -> Array:

@@ -14,6 +14,7 @@ from facewright.training.data import Faces, Scenes
 from facewright.training.faces.blocks import Residual, conv, to_signed
 from facewright.training.faces.crops import UNKNOWN, Crops
 from facewright.training.options import Options
+from facewright.training.precision import exact
 from facewright.training.task import Group, Losses
 
 WIDTHS = (16, 40, 72, 112)  # At 1/2, 1/4, 1/8 and 1/16 of the crop's size.
@@ -64,7 +65,7 @@ class Parser(nn.Module):
 def _mean_positions(heat: Tensor) -> Tensor:
     cells = torch.arange(heat.shape[-1], device=heat.device) * float(HEAT_STRIDE)
     positions = torch.stack(torch.meshgrid(cells, cells, indexing="ij")[::-1], dim=2).flatten(0, 1)
-    with torch.autocast(heat.device.type, enabled=False):
+    with exact(heat):
         return heat.flatten(2).softmax(2) @ positions
 
 

@@ -13,6 +13,7 @@ from facewright.training.faces.blocks import to_signed
 from facewright.training.options import Options
 from facewright.training.paper.networks import PaperNetwork, paper_input
 from facewright.training.paper.samples import PaperSampler
+from facewright.training.precision import exact
 from facewright.training.task import Group, Losses
 from facewright.training.vgg import Vgg
 
@@ -44,7 +45,7 @@ class PaperTask:
                 [F.max_pool2d(x, 2) for x in self.vgg(picture, 3)]
                 for picture in (outputs[-1], composite, target)
             )
-            with torch.autocast(target.device.type, enabled=False):
+            with exact(target):
                 both = (made + joined, wanted + wanted)
                 terms["perceptual"] = recipe.perceptual * losses.perceptual(*both)  # Eq. 5
                 terms["style"] = recipe.style * losses.style(*both)  # Eq. 6

@@ -7,6 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from facewright.training.precision import exact
 from facewright.training.upscaler.exemplars import empty_dictionary
 from facewright.upscaling import components
 from facewright.upscaling.generation import FACTOR
@@ -117,7 +118,7 @@ class Upscaler(nn.Module):
             F.relu(self.branch(x)) * F.conv2d(guide, shares[:, :-1], shares[:, -1].flatten())
         )
         change = (self.head(F.relu(self.last(x))) + self.linear_head(x)).float()
-        with torch.autocast(photo.device.type, enabled=False):
+        with exact(photo):
             return x, F.conv2d(F.pad(signed, (2,) * 4, "replicate"), cubic) + 0.25 * change
 
     def _texture(self, x: Tensor, noise: Tensor) -> Tensor:
