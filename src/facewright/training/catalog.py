@@ -19,7 +19,7 @@ from facewright.training.faces.parser import Parser, ParserTask
 from facewright.training.options import Options
 from facewright.training.paper.networks import CoarseToRefined, PaperNetwork, Released
 from facewright.training.paper.task import PaperTask
-from facewright.training.refiner.networks import Refiner
+from facewright.training.refiner.network import Refiner
 from facewright.training.refiner.task import RefinerTask
 from facewright.training.task import Task
 from facewright.training.upscaler.network import Upscaler

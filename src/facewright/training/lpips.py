@@ -6,7 +6,8 @@ from importlib.metadata import distribution
 import torch
 from torch import Tensor, nn
 
-from facewright.training.vgg import Vgg
+from facewright.training.options import Options
+from facewright.training.vgg import Vgg, ready
 
 # The authors' channel weights. Their own package would bring torchvision, which pins torch.
 _WEIGHTS = "torchmetrics/functional/image/lpips_models/vgg.pth"
@@ -24,21 +25,13 @@ class Lpips(nn.Module):
 
     def __init__(self, vgg: Vgg) -> None:
         super().__init__()
-        self.vgg, weights = vgg, channel_weights()
-        self.lengths = None
-        if vgg.estimates is None:
-            self.weights = nn.ParameterList(weights)
-        else:
-            # In a suitable basis, thinned features have the length of the full ones they stand
-            # for, and the channel weights are still one number for each axis.
-            bases, spreads = [], []
-            for estimate, weight in zip(vgg.estimates, weights, strict=True):
-                axes, lengths = torch.linalg.qr(estimate.T)
-                spread, turn = torch.linalg.eigh(axes.T @ (weight[:, None] * axes))
-                bases.append(lengths.T @ turn)
-                spreads.append(spread)
-            self.lengths, self.weights = nn.ParameterList(bases), nn.ParameterList(spreads)
+        self.vgg, self.weights = vgg, nn.ParameterList(channel_weights())
         self.requires_grad_(False)
+
+    @classmethod
+    def for_losses(cls, options: Options) -> "Lpips":
+        """On the run's device. It has the whole VGG, as a thinned one is a poor stand-in."""
+        return cls(ready(Vgg.load(options.vgg), options.device)).to(options.device)
 
     def forward(self, picture: Tensor, target: Tensor) -> Tensor:
         return self.between(self.features(picture), self.features(target))
@@ -46,8 +39,6 @@ class Lpips(nn.Module):
     def features(self, picture: Tensor) -> list[Tensor]:
         """For each block, (B, H, W, C) of length one at every place."""
         found = [x.permute(0, 2, 3, 1) for x in self.vgg(picture)]
-        if self.lengths is not None:
-            found = [x @ basis for x, basis in zip(found, self.lengths, strict=True)]
         return [x * torch.rsqrt(x.square().sum(3, keepdim=True) + 1e-6) for x in found]
 
     def between(self, features: Sequence[Tensor], targets: Sequence[Tensor]) -> Tensor:

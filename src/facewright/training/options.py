@@ -16,7 +16,7 @@ class EditorRecipe:
     parts: float = 1.0
     edges: float = 4.0
     lattice: float = 30.0
-    lpips: float = 0.0  # On whole windows at half size, and always with the whole VGG.
+    lpips: float = 0.0  # On whole windows, at half size.
     texture: float = 0.0  # Against the critic that reads VGG's features.
     hole: float = 6.0  # The paper's alpha,
     perceptual: float = 0.0  # sigma,
@@ -38,7 +38,6 @@ class UpscalerRecipe:
     backdrops: float = 0.3  # and of faces put before a plain backdrop.
     again: float = 0.3  # The share of samples so small that they take two passes.
     patch: int = 64  # The critic sees one square of this size from each sample.
-    vgg_share: float = 1.0
     pixel: float = 1.0
     lpips: float = 0.0  # At half size. It and the rest are on the textured picture.
     restraint: float = 0.15  # The pixel loss again.
@@ -57,6 +56,7 @@ class RefinerRecipe:
     vgg_share: float = 1.0
     pixel: float = 3.0
     parts: float = 4.0
+    lpips: float = 8.0
     perceptual: float = 1.2
     style: float = 4.0
     texture: float = 0.6

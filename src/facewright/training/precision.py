@@ -6,8 +6,8 @@ from torch import Tensor
 
 def has_bfloat16(device: str) -> bool:
     """Other CPUs emulate it, many times more slowly than float32."""
-    found = torch.cpu.get_capabilities()
-    return device != "cpu" or bool(found.get("avx512_bf16") or found.get("amx_bf16"))
+    # The public `get_capabilities` is missing from the older releases of PyTorch that we allow.
+    return device != "cpu" or torch.cpu._is_avx512_bf16_supported()
 
 
 def quick(device: str) -> torch.autocast:

@@ -26,21 +26,15 @@ MEAN, STD = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
 
 
 class Vgg(nn.Module):
-    """Maps RGB (B, 3, H, W) in -1..1 to the features at the end of each block, before pooling.
-
-    In a thinned copy, `estimates` has a matrix per block from its channels to the original's.
-    """
+    """Maps RGB (B, 3, H, W) in -1..1 to the features at the end of each block, before pooling."""
 
     mean: Tensor
     std: Tensor
 
-    def __init__(
-        self, weights: list[tuple[Tensor, Tensor]], estimates: list[Tensor] | None = None
-    ) -> None:
+    def __init__(self, weights: list[tuple[Tensor, Tensor]]) -> None:
         super().__init__()
         self.weights = nn.ParameterList(weight.float() for weight, _ in weights)
         self.biases = nn.ParameterList(bias.float() for _, bias in weights)
-        self.estimates = estimates
         self.register_buffer("mean", 2 * torch.tensor(MEAN).view(3, 1, 1) - 1)
         self.register_buffer("std", 2 * torch.tensor(STD).view(3, 1, 1))
         self.requires_grad_(False)
@@ -86,7 +80,7 @@ class Vgg(nn.Module):
         Each layer keeps the channels that best explain its others on `pictures`, and the next
         layer reads the least-squares estimate of the original's channels from those.
         """
-        weights, estimates, estimate, x = [], [], torch.eye(3), self._centred(pictures)
+        weights, estimate, x = [], torch.eye(3), self._centred(pictures)
         layers = zip(self.weights, self.biases, self.activations(pictures), strict=True)
         for index, (weight, bias, activation) in enumerate(layers):
             full = _rows(activation)
@@ -96,24 +90,28 @@ class Vgg(nn.Module):
             moments = (thin.T @ thin).double()
             moments += 1e-6 * moments.diagonal().mean() * torch.eye(len(kept))
             estimate = torch.linalg.solve(moments, (thin.T @ full).double()).float()
-            estimates += [estimate] * (index in ENDS)
-        return Vgg(weights, estimates)
+        return Vgg(weights)
 
     def _centred(self, picture: Tensor) -> Tensor:
         return ((picture - self.mean) / self.std).contiguous(memory_format=torch.channels_last)
 
 
-def vgg_for_losses(
-    options: Options, blocks: int, share: float, draw: Callable[[np.random.Generator], Array]
+def vgg_for_patches(
+    options: Options, share: float, draw: Callable[[np.random.Generator], Array]
 ) -> Vgg:
-    """On the run's device, and thinned to `share` on uint8 RGB photos that `draw` gives."""
-    vgg, rng = Vgg.load(options.vgg, blocks), np.random.default_rng(0)
+    """The first three blocks, thinned to `share` on uint8 RGB photos that `draw` gives."""
+    vgg, rng = Vgg.load(options.vgg, 3), np.random.default_rng(0)
     if share < 1:
         photos = np.stack([cv2.resize(draw(rng), (128, 128)) for _ in range(24)])
         vgg = vgg.thinned(share, to_signed(torch.from_numpy(photos)))
-    if not has_bfloat16(options.device):
+    return ready(vgg, options.device)
+
+
+def ready(vgg: Vgg, device: str) -> Vgg:
+    """On `device`, in the form that trains fastest there."""
+    if not has_bfloat16(device):
         vgg.speed_up()
-    return vgg.to(options.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+    return vgg.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
 
 
 def _plain(weight: Tensor, bias: Tensor) -> Callable[[Tensor], Tensor]:

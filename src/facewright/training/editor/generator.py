@@ -160,7 +160,8 @@ class Generator(nn.Module):
         """The detail, then the four small outputs, which cost little as one convolution."""
         weight, bias = self.head.weight, cast(Tensor, self.head.bias)
         points = self.flat_head, self.trust_head
-        weights = [self.wash_head.weight, *(F.pad(head.weight, (1,) * 4) for head in points)]
+        middle = F.pad(torch.ones(1, 1, device=x.device), (1,) * 4)
+        weights = [self.wash_head.weight, *(head.weight * middle for head in points)]
         biases = F.pad(torch.cat([cast(Tensor, head.bias) for head in points]), (4, 0))
         small = F.conv2d(
             x,

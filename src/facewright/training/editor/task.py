@@ -9,16 +9,16 @@ from facewright.arrays import Array
 from facewright.editing import inputs
 from facewright.training.data import Faces
 from facewright.training.editor import losses
-from facewright.training.editor.critic import TextureCritic, contest
 from facewright.training.editor.discriminator import Discriminator, adversarial_terms, hints_of
 from facewright.training.editor.generator import STRIDE, Generator
 from facewright.training.editor.samples import EditorSampler, EditorSamples
 from facewright.training.faces.blocks import to_signed
+from facewright.training.judging import TextureCritic, contest
 from facewright.training.lpips import Lpips
 from facewright.training.options import Options
 from facewright.training.sheets import drawn_layers
 from facewright.training.task import Group, Losses
-from facewright.training.vgg import ENDS, vgg_for_losses
+from facewright.training.vgg import vgg_for_patches
 
 AROUND = 0.3  # Parts are named outside the hole too, as new hair takes its colour from there.
 
@@ -31,12 +31,10 @@ class EditorTask:
         if self.recipe.adversarial:
             self.networks["discriminator"] = Discriminator(self.recipe.discriminator_width)
         recipe, photo = self.recipe, self.sampler("train").samples.photo
-        self.vgg, self.lpips = None, None
+        self.vgg = None
         if recipe.perceptual or recipe.style or recipe.texture:
-            self.vgg = vgg_for_losses(options, 3, recipe.vgg_share, photo)
-        if recipe.lpips:
-            deep = vgg_for_losses(options, len(ENDS), 1, photo)
-            self.lpips = Lpips(deep).to(options.device)
+            self.vgg = vgg_for_patches(options, recipe.vgg_share, photo)
+        self.lpips = Lpips.for_losses(options) if recipe.lpips else None
         if self.vgg and recipe.texture:
             self.networks["critic"] = TextureCritic(self.vgg.widths())
 

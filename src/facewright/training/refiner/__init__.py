@@ -1,1 +1,1 @@
-"""The refiner: its network, discriminator and samples."""
+"""The refiner: its network, samples and losses."""

@@ -8,20 +8,22 @@ from torch.nn import functional as F
 from facewright.arrays import Array
 from facewright.editing import inputs
 from facewright.training.editor import losses
-from facewright.training.editor.critic import contest
 from facewright.training.faces.blocks import to_signed
+from facewright.training.judging import FeatureCritic, contest
+from facewright.training.lpips import Lpips
 from facewright.training.options import Options
-from facewright.training.refiner.networks import FeatureCritic, Refiner
+from facewright.training.refiner.network import Refiner
 from facewright.training.refiner.samples import RefinerSampler
 from facewright.training.task import Group, Losses
-from facewright.training.vgg import vgg_for_losses
+from facewright.training.vgg import vgg_for_patches
 
 
 class RefinerTask:
     def __init__(self, options: Options) -> None:
         self.options, self.recipe = options, options.preset.refiner
         samples = self.sampler("train").samples
-        self.vgg = vgg_for_losses(options, 3, self.recipe.vgg_share, samples.photo)
+        self.vgg = vgg_for_patches(options, self.recipe.vgg_share, samples.photo)
+        self.lpips = Lpips.for_losses(options) if self.recipe.lpips else None
         self.refiner = Refiner()
         self.networks = nn.ModuleDict(
             {"model": self.refiner, "critic": FeatureCritic(self.vgg.widths())}
@@ -47,6 +49,8 @@ class RefinerTask:
             "style": recipe.style * losses.style(made, wanted),
             "texture": recipe.texture * fooling,
         }
+        if self.lpips is not None:
+            terms["lpips"] = recipe.lpips * self.lpips(fake, real).mean()
         return {"model": terms, "critic": judging}
 
     def sheet(self, model: nn.Module, batch: list[Group]) -> list[Array]:

@@ -6,17 +6,15 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from facewright.arrays import Array
-from facewright.training.editor.critic import contest
 from facewright.training.editor.losses import lattice, perceptual, style
 from facewright.training.faces.blocks import to_signed
+from facewright.training.judging import FeatureCritic, contest
 from facewright.training.lpips import Lpips
 from facewright.training.options import Options
-from facewright.training.refiner.networks import FeatureCritic
 from facewright.training.task import Group, Losses
 from facewright.training.upscaler.exemplars import brightness, learn_exemplars
 from facewright.training.upscaler.network import Upscaler
 from facewright.training.upscaler.samples import UpscalerSampler
-from facewright.training.vgg import ENDS, vgg_for_losses
 from facewright.upscaling.components import COMPONENTS
 from facewright.upscaling.generation import FACTOR
 
@@ -41,10 +39,8 @@ class UpscalerTask:
         self.networks = nn.ModuleDict({"model": self.upscaler})
         self.lpips = None
         if self.recipe.lpips:
-            draw, share = self.sampler("train").draw, self.recipe.vgg_share
-            vgg = vgg_for_losses(options, len(ENDS), share, lambda rng: draw(rng)["target"])
-            self.lpips = Lpips(vgg).to(options.device)
-            self.networks["critic"] = FeatureCritic(vgg.widths())
+            self.lpips = Lpips.for_losses(options)
+            self.networks["critic"] = FeatureCritic(self.lpips.vgg.widths())
 
     def sampler(self, split: str) -> UpscalerSampler:
         return UpscalerSampler.of(self.options, split)

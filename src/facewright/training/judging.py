@@ -1,4 +1,4 @@
-"""A second kind of discriminator, which reads frozen VGG features and so learns in few steps."""
+"""Discriminators that read frozen VGG features, and so learn in few steps."""
 
 from collections.abc import Sequence
 
@@ -8,6 +8,7 @@ from torch.nn import functional as F
 from torch.nn.utils.parametrizations import spectral_norm
 
 from facewright.training.task import frozen
+from facewright.training.upscaler.network import Block
 
 WIDTHS = (48, 80, 96)
 
@@ -34,6 +35,34 @@ class TextureCritic(nn.Module):
             x = F.leaky_relu(2 * conv(x.contiguous(memory_format=torch.channels_last)), 0.2)
             scores.append(head(x).float())
         return scores
+
+
+class FeatureCritic(nn.Module):
+    """Scores an eye or a mouth from its pixels and VGG's features at `pool1` to `pool3`.
+
+    With spectral normalisation it could hardly tell a blurred eye from a real one. Muon's even
+    steps keep it stable without.
+    """
+
+    def __init__(self, feature_widths: Sequence[int]) -> None:
+        super().__init__()
+        inwards = [a + b for a, b in zip((24, *WIDTHS), feature_widths, strict=False)]
+        self.body = nn.ModuleList(
+            nn.Conv2d(inward, outward, 3, stride, 1)
+            for inward, outward, stride in zip(inwards, WIDTHS, (2, 2, 1), strict=True)
+        )
+        self.last = Block(WIDTHS[-1])
+        self.heads = nn.ModuleList(nn.Conv2d(width, 1, 1) for width in WIDTHS[1:])
+
+    def forward(self, picture: Tensor, features: Sequence[Tensor]) -> list[Tensor]:
+        """Two maps of logits; above 0 means real."""
+        pixels = torch.cat([F.softsign(20 * fine_detail(picture)), 2 * picture], dim=1)
+        found = [F.pixel_unshuffle(pixels, 2)]
+        for conv, feature in zip(self.body, features, strict=True):
+            x = torch.cat([found[-1], torch.log1p(feature)], dim=1)
+            found.append(F.leaky_relu(conv(x.contiguous(memory_format=torch.channels_last)), 0.2))
+        judged = found[2], F.leaky_relu(self.last(found[3]), 0.2)
+        return [head(x).float() for head, x in zip(self.heads, judged, strict=True)]
 
 
 def fine_detail(picture: Tensor) -> Tensor:

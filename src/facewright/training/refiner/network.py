@@ -1,6 +1,5 @@
-"""The refiner, a small U-Net that starts at half size, and its discriminator."""
+"""The refiner, a small U-Net that starts at half size."""
 
-from collections.abc import Sequence
 from itertools import pairwise
 
 import torch
@@ -8,13 +7,11 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from facewright.editing import inputs
-from facewright.training.editor.critic import fine_detail
 from facewright.training.editor.spreading import double
 from facewright.training.faces.blocks import to_signed
 from facewright.training.upscaler.network import Block
 
 WIDTHS = (32, 64, 96)  # At a half, a quarter and an eighth of the size.
-CRITIC_WIDTHS = (48, 80, 96)
 # How loud each channel of `layers` is. The brush's colours are in the picture already.
 _GAINS = (1, 1, 1, 0.2, 0.3, 0, 0, 0, 0.2, 0.1)
 
@@ -54,31 +51,3 @@ class Refiner(nn.Module):
         x = self.decode[0](half + double(self.up[0](x)))
         change, parts = self.head(F.leaky_relu(x, 0.2)).float().split([3 * 4, 3], dim=1)
         return F.pixel_shuffle(0.12 * change, 2) * (signed[:, inputs.MASK] + 1), 3 * parts
-
-
-class FeatureCritic(nn.Module):
-    """Scores an eye or a mouth from its pixels and VGG's features at `pool1` to `pool3`.
-
-    With spectral normalisation it could hardly tell a blurred eye from a real one. Muon's even
-    steps keep it stable without.
-    """
-
-    def __init__(self, feature_widths: Sequence[int]) -> None:
-        super().__init__()
-        inwards = [a + b for a, b in zip((24, *CRITIC_WIDTHS), feature_widths, strict=False)]
-        self.body = nn.ModuleList(
-            nn.Conv2d(inward, outward, 3, stride, 1)
-            for inward, outward, stride in zip(inwards, CRITIC_WIDTHS, (2, 2, 1), strict=True)
-        )
-        self.last = Block(CRITIC_WIDTHS[-1])
-        self.heads = nn.ModuleList(nn.Conv2d(width, 1, 1) for width in CRITIC_WIDTHS[1:])
-
-    def forward(self, picture: Tensor, features: Sequence[Tensor]) -> list[Tensor]:
-        """Two maps of logits; above 0 means real."""
-        pixels = torch.cat([F.softsign(20 * fine_detail(picture)), 2 * picture], dim=1)
-        found = [F.pixel_unshuffle(pixels, 2)]
-        for conv, feature in zip(self.body, features, strict=True):
-            x = torch.cat([found[-1], torch.log1p(feature)], dim=1)
-            found.append(F.leaky_relu(conv(x.contiguous(memory_format=torch.channels_last)), 0.2))
-        judged = found[2], F.leaky_relu(self.last(found[3]), 0.2)
-        return [head(x).float() for head, x in zip(self.heads, judged, strict=True)]
