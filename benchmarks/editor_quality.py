@@ -81,6 +81,7 @@ def main():
     parser.add_argument("data", type=Path)
     parser.add_argument("--model", type=Path, help="an exported editor; by default the shipped one")
     parser.add_argument("--count", type=int, help="use only the first faces")
+    parser.add_argument("--masks", type=int, default=3, help="free-form masks for each face")
     arguments = parser.parse_args()
     scores, errors = defaultdict(list), defaultdict(lambda: defaultdict(list))
     with tempfile.TemporaryDirectory() as cache:
@@ -89,8 +90,9 @@ def main():
         for index in range(len(faces))[: arguments.count]:
             photo, rng = fw.open(faces.photos[index]), np.random.default_rng(index)
             labels = faces.parts[index], samples.lines[index], faces.points[index]
-            for name, value in holes(photo, *labels, rng, arguments.model).items():
-                scores[name].append(value)
+            for _ in range(arguments.masks):
+                for name, value in holes(photo, *labels, rng, arguments.model).items():
+                    scores[name].append(value)
             brush = list(BRUSHES)[index % len(BRUSHES)]
             for name, value in brush_errors(photo, BRUSHES[brush], arguments.model).items():
                 errors[name][brush].append(value)

@@ -53,7 +53,7 @@ def test_every_loss_of_the_paper_takes_part_and_all_networks_learn(trainer):
     assert set(terms) == {
         *("pixel", "edges", "lattice", "parts", "tv", "perceptual", "style"),
         *("adversarial", "critic", "penalty", "drift"),
-        *("texture", "real", "fake"),
+        *("lpips", "texture", "real", "fake"),
     }
     assert all(value.isfinite() and value != 0 for value in terms.values())
     moved = {
