@@ -30,10 +30,11 @@ class EditorTask:
         self.networks = nn.ModuleDict({"model": self.generator})
         if self.recipe.adversarial:
             self.networks["discriminator"] = Discriminator(self.recipe.discriminator_width)
-        recipe, photo = self.recipe, self.sampler("train").samples.photo
+        recipe = self.recipe
         self.vgg = None
         if recipe.perceptual or recipe.style or recipe.texture:
-            self.vgg = vgg_for_patches(options, recipe.vgg_share, photo)
+            samples = self.sampler("train").samples
+            self.vgg = vgg_for_patches(options, recipe.vgg_share, samples.photo)
         self.lpips = Lpips.for_losses(options) if recipe.lpips else None
         if self.vgg and recipe.texture:
             self.networks["critic"] = TextureCritic(self.vgg.widths())
