@@ -6,6 +6,7 @@ import facewright as fw
 from facewright.editing import windows
 from facewright.editing.lines import fine, thin
 from facewright.face import align
+from facewright.face.boxes import bounds
 
 
 def grown(mask, radius):
@@ -133,7 +134,7 @@ def test_windows_cover_a_mask_exactly_once(rng):
     places = [([300, 300], [150, 40]), ([520, 330], [0, 120]), ([1390, 20], [250, 0])]
     frames = [align.similarity(np.array(centre), np.array(axis), 512) for centre, axis in places]
     covered = np.zeros(mask.shape, int)
-    for window in windows.plan(mask, [windows.Framed(frame) for frame in frames]):
+    for window in windows.plan(mask, bounds(mask), [windows.Framed(frame) for frame in frames]):
         covered[window.box] += window.piece
         pixels = np.argwhere(window.piece)[:, ::-1] + [window.box[1].start, window.box[0].start]
         seen = align.apply(window.from_photo, pixels)

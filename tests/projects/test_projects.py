@@ -102,6 +102,31 @@ def test_outlines_fill_back_to_their_mask(portrait):
     assert (fill_outlines(outlines, (512, 512)) != lips).sum() < 0.01 * lips.sum()
 
 
+def test_the_layers_box_is_the_holes_bounds(rng):
+    for _ in range(60):
+        strokes = [
+            Stroke(tool="mask", size=rng.uniform(0, 41), paths=rng.uniform(5, 85, (1, 2, 2)))
+            for _ in range(2)
+        ]
+        drawn = draw_layers(strokes, (120, 90))
+        rows, columns = np.nonzero(drawn.hole)
+        assert drawn.box == np.s_[rows.min() : rows.max() + 1, columns.min() : columns.max() + 1]
+
+
+@pytest.mark.parametrize(
+    "strokes",
+    [
+        [("sketch", 50)],
+        [("mask", 50), ("erase", 50)],
+        [("mask", -500)],
+        [("mask", 5000)],
+    ],
+)
+def test_a_step_that_leaves_no_mask_on_the_photo_changes_nothing(sample, strokes):
+    drawn = [Stroke(tool=tool, size=20, paths=[[(at, at)]]) for tool, at in strokes]
+    assert Workspace(sample).changes([Paint(kind="paint", strokes=drawn)], True) is None
+
+
 def test_rectangles_add_up_to_the_picture_whatever_the_order_of_changes(rng):
     photo = fw.open(rng.integers(256, size=(90, 120, 3), dtype=np.uint8))
     pool = [

@@ -10,6 +10,7 @@ import pytest
 import facewright as fw
 from facewright import models
 from facewright.editing import windows
+from facewright.face.boxes import bounds
 from facewright.training import catalog
 from facewright.training.feed import Batches
 from facewright.training.options import PRESETS
@@ -60,6 +61,7 @@ def test_a_converted_checkpoint_computes_what_tensorflow_does(run, tmp_path, sam
 
 def test_the_papers_networks_see_the_whole_face(portrait):
     face = portrait.faces[0]
-    (window,) = windows.plan(face.mask("mouth"), [windows.Framed(face.to_frame)], roomy=True)
+    mask = face.mask("mouth")
+    (window,) = windows.plan(mask, bounds(mask), [windows.Framed(face.to_frame)], roomy=True)
     assert window.size == (512, 512)
     assert np.allclose(window.from_photo, np.eye(3))

@@ -1,5 +1,6 @@
 """Repainting the masked part of a photo with the editor network."""
 
+import math
 from dataclasses import dataclass
 from functools import partial
 from numbers import Integral
@@ -16,7 +17,7 @@ from facewright.editing.refining import refine
 from facewright.editing.strands import add_strands
 from facewright.errors import FacewrightError
 from facewright.face import Photo, align
-from facewright.face.boxes import Box, Patch, bounds, corner, moved, union
+from facewright.face.boxes import Box, Patch, bounds, corner, moved, overlap, padded, union
 from facewright.photo import Source, layers, profiles
 from facewright.photo.picture import greyed
 from facewright.upscaling import grain
@@ -48,7 +49,7 @@ def edit(
     hole = layers.read_mask(mask, photo.size)
     lines = None if sketch is None else layers.read_sketch(sketch, photo.size)
     paint = None if color is None else layers.read_color(color, photo.size)
-    return repaint(photo, Layers(hole, lines, paint), seed, model).on(photo)
+    return repaint(photo, Layers(hole, lines, paint, bounds(hole)), seed, model).on(photo)
 
 
 @dataclass(frozen=True)
@@ -58,6 +59,7 @@ class Layers:
     hole: Array
     lines: Array | None
     paint: Array | None
+    box: Box  # The hole's bounds. Keeping to them spares passes over a large photo.
 
 
 @dataclass(frozen=True)
@@ -72,9 +74,9 @@ class Repainted:
 
 def repaint(photo: Photo, drawn: Layers, seed: int, model: models.ModelFile | None) -> Patch:
     """What `edit` changes. Its cost follows the hole's size, not the photo's."""
-    faces = windows.faces_for(photo, drawn.hole, drawn.lines)
+    faces = windows.faces_for(photo, drawn.hole[drawn.box], drawn.lines)
     paper = "network" in models.labels("editor", model)
-    planned = list(windows.plan(drawn.hole, faces, roomy=paper))
+    planned = list(windows.plan(drawn.hole, drawn.box, faces, roomy=paper))
     box = union(*(window.box for window in planned))
     grey = photo.colorless
     if grey and drawn.paint is not None:
@@ -118,25 +120,33 @@ class Canvas:
 
     def layers(self, window: windows.Window, rng: np.random.Generator) -> Array:
         """The network's `layers` input for a window."""
-        box = self._seen_by(window)
-        matrix, local = window.from_photo @ align.shift(*corner(box)), moved(box, -self.origin)
-        hole, shape = self.hole[local], window.size[::-1]
+        seen = self._seen_by(window)
+        matrix, local = window.from_photo @ align.shift(*corner(seen)), moved(seen, -self.origin)
+        # Any window pixel that a masked one contributes to is erased, so nothing of it leaks in.
+        rgb, hole = (
+            align.warp(image, matrix, window.size)
+            for image in (self.rgb[local], self.hole[local].astype(np.float32))
+        )
+        return inputs.stack_layers(rgb, hole > 0, *self._hints(window, seen), rng)
 
-        def view(image: Array, border: int = cv2.BORDER_REPLICATE) -> Array:
-            return align.warp(image, matrix, window.size, border=border)
-
+    def _hints(self, window: windows.Window, seen: Box) -> tuple[Array, Array]:
+        """The sketch and the colours as a window sees them."""
+        margin = 4 * math.ceil(1 / align.scale_of(window.from_photo))
+        box, shape = overlap(seen, padded(self.drawn.box, margin)), window.size[::-1]
+        matrix = window.from_photo @ align.shift(*corner(box))
+        hole = self.hole[moved(box, -self.origin)]
         sketch, color = np.zeros(shape, bool), np.zeros((*shape, 4), np.uint8)
         if self.drawn.lines is not None:
             faintest = 0.3 * min(1, align.scale_of(matrix))
             lines = (self.drawn.lines[box] & hole).astype(np.float32)
-            sketch = fine(view(lines, cv2.BORDER_CONSTANT) > faintest)
+            sketch = fine(
+                align.warp(lines, matrix, window.size, border=cv2.BORDER_CONSTANT) > faintest
+            )
         if self.drawn.paint is not None:
             color = _view_paint(self.drawn.paint[box], hole, matrix, window.size)
             if profile := self.photo.metadata.icc_profile:
                 color[..., :3] = profiles.from_srgb(color[..., :3], profile)
-        # Any window pixel that a masked one contributes to is erased, so nothing of it leaks in.
-        mask = view(hole.astype(np.float32)) > 0
-        return inputs.stack_layers(view(self.rgb[local]), mask, sketch, color, rng)
+        return sketch, color
 
     def paste(self, window: windows.Window, made: Repainted, rng: np.random.Generator) -> None:
         """Copy the window's piece from its finished picture into the canvas."""
@@ -175,9 +185,8 @@ def _enlarged(picture: Array, back: Array, size: tuple[int, int]) -> Array:
 
 def _view_paint(paint: Array, hole: Array, matrix: Array, size: tuple[int, int]) -> Array:
     """Resample the strokes inside `hole`, with no colour bleeding in from unpainted pixels."""
-    painted = ((paint[..., 3] > 0) & hole).view(np.uint8)
-    strokes = cv2.copyTo(np.ascontiguousarray(paint), painted)
-    strokes[..., 3] = painted * 255
+    painted = ((cv2.extractChannel(paint, 3) > 0) & hole).view(np.uint8)
+    strokes = cv2.insertChannel(painted * 255, cv2.copyTo(paint, painted), 3)
     seen = cv2.cvtColor(align.warp(strokes, matrix, size), cv2.COLOR_mRGBA2RGBA)
     seen[..., 3] = seen[..., 3] > 110 * min(1, max(0.3, align.scale_of(matrix)))
     return _without_fringe(seen)

@@ -7,7 +7,7 @@ from facewright.arrays import Array
 from facewright.editing import windows
 from facewright.editing.lines import equalized, follow, ranked_edges, thin
 from facewright.face import Photo, align
-from facewright.face.boxes import corner
+from facewright.face.boxes import bounds, corner
 from facewright.face.contours import fill, outline
 from facewright.photo import Source, layers
 
@@ -28,7 +28,8 @@ def trace(photo: Source, mask: Source) -> Array:
 def trace_paths(photo: Photo, hole: Array) -> list[Array]:
     """`trace` as smooth paths (N, 2) in the photo's pixels."""
     paths = []
-    for window in windows.plan(hole, [windows.Framed(face.to_frame) for face in photo.faces]):
+    faces = [windows.Framed(face.to_frame) for face in photo.faces]
+    for window in windows.plan(hole, bounds(hole), faces):
         from_piece = window.from_photo @ align.shift(*corner(window.box))
         piece = window.piece.astype(np.float32)
         inside = align.warp(piece, from_piece, window.size, border=cv2.BORDER_CONSTANT) > 0.5

@@ -40,12 +40,12 @@ class Framed(NamedTuple):
 
 
 def faces_for(photo: Photo, mask: Array, sketch: Array | None) -> list[Framed]:
-    """The faces that this edit works on.
+    """The faces that this edit works on. `mask` may be cut to its bounds.
 
     With everything masked, the picture itself is the frame, unless the sketch traces faces
     that lie elsewhere in it.
     """
-    if np.count_nonzero(mask) < 0.99 * mask.size:
+    if np.count_nonzero(mask) < 0.99 * np.prod(photo.size):
         return [Framed(face.to_frame, face) for face in photo.faces]
     size = np.array(photo.size)
     whole = align.similarity((size - 1) / 2, np.array([size.min() / 2, 0]), align.FRAME)
@@ -67,12 +67,12 @@ def _traces(sketch: Array, to_frame: Array, contours: dict[str, Array]) -> bool:
     return bool(np.mean(distance[y, x] < 10) > 0.7)
 
 
-def plan(mask: Array, faces: list[Framed], roomy: bool = False) -> Iterator[Window]:
+def plan(mask: Array, whole: Box, faces: list[Framed], roomy: bool = False) -> Iterator[Window]:
     """Windows whose pieces cover `mask` exactly once: first the faces, then what is left.
 
-    `roomy` ones, for the paper's networks, hold all of a face's frame.
+    `whole` is the mask's bounds. `roomy` windows, for the paper's networks, hold a face's frame.
     """
-    whole, left = bounds(mask), np.zeros(mask.shape, bool)
+    left = np.zeros(mask.shape, bool)
     left[whole] = mask[whole]
     spans = [overlap(whole, _surroundings(frame, mask.shape)) for frame, _ in faces]
     for (frame, face), box in zip(faces, spans, strict=True):

@@ -70,6 +70,12 @@ def scaled(box: Box, factor: int) -> Box:
     return rows, columns
 
 
+def padded(box: Box, margin: int) -> Box:
+    """`box` with a margin, which may reach outside the picture."""
+    rows, columns = (slice(span.start - margin, span.stop + margin) for span in box)
+    return rows, columns
+
+
 def moved(box: Box, offset: Array) -> Box:
     """`box`, shifted by an (x, y) offset."""
     (rows, columns), (x, y) = box, offset.tolist()

@@ -6,6 +6,7 @@ import numpy as np
 from facewright.arrays import Array
 from facewright.editing.recoloring import parse_color
 from facewright.editing.repainting import Layers
+from facewright.face.boxes import Box, around, bounds, corner, is_empty, moved
 from facewright.projects.steps import Path, Stroke
 
 _BITS = 3  # Of a position's fraction.
@@ -32,7 +33,15 @@ def draw_layers(strokes: list[Stroke], size: tuple[int, int]) -> Layers:
                     cv2.fillPoly(layer, paths, ink, shift=_BITS)
                 width = max(1, round(stroke.size))
                 cv2.polylines(layer, paths, stroke.filled, ink, width, shift=_BITS)
-    return Layers(hole.view(bool), None if lines is None else lines.view(bool), paint)
+    box = _bounds(hole, [stroke for stroke in strokes if stroke.tool == "mask"])
+    return Layers(hole.view(bool), None if lines is None else lines.view(bool), paint, box)
+
+
+def _bounds(hole: Array, strokes: list[Stroke]) -> Box:
+    """The bounds of `hole`, looked for only near the `strokes` that drew it."""
+    points = np.array([x for stroke in strokes for path in stroke.paths for x in path] or [(0, 0)])
+    near = around(points, max((stroke.size for stroke in strokes), default=0) / 2 + 3, hole.shape)
+    return near if is_empty(near) else moved(bounds(hole[near]), corner(near))
 
 
 def fill_outlines(outlines: list[Path], size: tuple[int, int]) -> Array:

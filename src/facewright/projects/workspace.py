@@ -100,11 +100,9 @@ class Workspace:
     def _compute(self, photo: Photo, step: Step) -> Patch | None:
         if isinstance(step, Paint):
             drawn = draw_layers(step.strokes, photo.size) if step.strokes else None
-            return (
-                repaint(photo, drawn, step.seed, self._model)
-                if drawn and drawn.hole.any()
-                else None
-            )
+            if drawn is None or not drawn.hole[drawn.box].any():
+                return None
+            return repaint(photo, drawn, step.seed, self._model)
         if isinstance(step, Recolor):
             where = fill_outlines(step.outlines, photo.size)
             return dye(photo, where, parse_color(step.color)) if where.any() else None

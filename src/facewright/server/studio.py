@@ -111,10 +111,10 @@ async def changes(desk: TheDesk, photo_id: str, update: Update) -> Response:
 
 def _overlay(original: Photo, patch: Patch) -> bytes:
     same = cv2.inRange(cv2.absdiff(patch.rgb, original.rgb[patch.box]), np.zeros(3), np.zeros(3))
-    rgba = cv2.cvtColor(
-        profiles.to_srgb(patch.rgb, original.metadata.icc_profile), cv2.COLOR_RGB2RGBA
-    )
-    rgba[..., 3] = np.where(same, 0, 255 if original.alpha is None else original.alpha[patch.box])
+    changed = cv2.bitwise_not(same)
+    alpha = changed if original.alpha is None else cv2.min(changed, original.alpha[patch.box])
+    rgb = profiles.to_srgb(patch.rgb, original.metadata.icc_profile)
+    rgba = cv2.insertChannel(alpha, cv2.cvtColor(rgb, cv2.COLOR_RGB2RGBA), 3)
     return rgba.tobytes()
 
 

@@ -54,17 +54,17 @@ def with_grain(
     grain /= _level(grain)[:, None, None] + 0.01
 
     own = align.padded(pixels, side)
-    blocks = own.reshape(len(wanted), side, -1, side, 3).swapaxes(1, 2)
     chosen, typical = _match(view, middles[wanted], sources + side / 2, levels, rng)
     typical[view.glossy[cells][wanted]] = min(levels.min(), MOST_NOISE)
-    has = _level(_fine(blocks[..., 1][wanted]))
+    has = _fine_levels(cv2.extractChannel(own, 1), side)[wanted]
     lacks = np.sqrt(np.maximum(0, np.minimum(typical, limit) ** 2 - has**2))
     # Each use of a block starts at another place in it and wraps round, so no pattern repeats.
     rolled = sliding_window_view(np.tile(grain, (1, 2, 2)), (side, side), axis=(1, 2))
-    added = rolled[chosen, *rng.integers(side, size=(2, len(chosen)))] * lacks[:, None, None]
-    changed = blocks[wanted]
-    structure.brighten(changed.reshape(-1, side, 3), added.reshape(-1, side))
-    blocks[wanted] = changed
+    added = rolled[chosen, *rng.integers(side, size=(2, len(chosen)))]
+    added *= lacks[:, None, None]
+    change = np.zeros(own.shape[:2], np.int16)
+    _blocks(change, side)[wanted] = np.rint(added, out=added)
+    own = cv2.add(own, cv2.merge([change] * 3), own, dtype=cv2.CV_8U)
     return own[:height, :width]
 
 
@@ -102,11 +102,28 @@ def _match(
 
 def _fine(blocks: Array) -> Array:
     """Blocks (N, side, side) less their shading."""
-    side = blocks.shape[1]
-    # Shading is what a polynomial of low degree along each axis can draw.
-    waves = np.linalg.qr(np.vander(np.linspace(-1, 1, side), 3))[0].astype(np.float32)
-    values = blocks.astype(np.float32)
+    waves, values = _shadings(blocks.shape[1]), blocks.astype(np.float32)
     return values - waves @ (waves.T @ values @ waves) @ waves.T
+
+
+def _fine_levels(grey: Array, side: int) -> Array:
+    """`_level` of `_fine` for every block of a picture, as its energy less that of its shading."""
+    waves, values = _shadings(side), grey - np.float32(128)
+    across = (waves.T @ values.reshape(-1, side, grey.shape[1])).reshape(-1, side) @ waves
+    shading = np.square(across).reshape(len(grey) // side, len(waves.T), -1, len(waves.T))
+    rows = values.reshape(-1, side, grey.shape[1])
+    energy = np.einsum("nyx,nyx->nx", rows, rows).reshape(len(rows), -1, side).sum(2)
+    return np.sqrt(np.maximum(0, energy - shading.sum((1, 3)))) / side
+
+
+def _shadings(side: int) -> Array:
+    """Shading is what a polynomial of low degree along each axis can draw. This is its basis."""
+    return np.linalg.qr(np.vander(np.linspace(-1, 1, side), 3))[0].astype(np.float32)
+
+
+def _blocks(grey: Array, side: int) -> Array:
+    """A view (rows, columns, side, side)."""
+    return grey.reshape(len(grey) // side, side, -1, side).swapaxes(1, 2)
 
 
 def _level(grain: Array) -> Array:
