@@ -1,9 +1,13 @@
+import pytest
 import torch
 from torch.utils.flop_counter import FlopCounterMode
 
+from facewright.face.contours import Region
 from facewright.training.catalog import CATALOG
 from facewright.training.editor.discriminator import Discriminator
 from facewright.training.editor.generator import GatedConv, Generator, channel_norm
+from facewright.training.editor.parts import PART_COUNT
+from facewright.training.editor.regions import RegionFill
 from facewright.training.editor.spreading import (
     Walls,
     color_by_part,
@@ -63,6 +67,21 @@ def test_a_dab_colours_its_whole_part_and_no_other():
     spread = color_by_part(chances, brush)[0]
     assert torch.allclose(spread[:, 3, 7], brush[0, :, 1, 1], atol=0.02)
     assert not spread[:, 4:].any()
+
+
+def test_a_hole_is_filled_from_its_own_region_however_near_another_is():
+    chances, photo = torch.zeros(1, PART_COUNT, 24, 40), torch.zeros(1, 4, 12, 20)
+    chances[:, Region.HAIR, :, :12], chances[:, Region.SKIN, :, 12:] = 1, 1
+    chances[:, Region.HAIR, 20:], chances[:, Region.SKIN, 20:] = 0, 0
+    chances[:, Region.CLOTHES, 20:] = 1
+    photo[:, :, :10, :6], photo[:, :, :10, 18:] = -0.8, 0.5
+    photo[:, 3] = photo[:, 3] != 0
+    fill = RegionFill(2)
+    fill.gain.data[0], fill.head.bias.data[-1] = 1, -5
+    filled = fill(torch.zeros(1, 2, 24, 40), chances, photo)[0]
+    assert filled[:, 9, 11].tolist() == pytest.approx([-0.8, -0.8, -0.8, 1], abs=0.02)
+    assert filled[:, 9, 12].tolist() == pytest.approx([0.5, 0.5, 0.5, 1], abs=0.02)
+    assert not filled[:, 20:].any()  # No clothes show.
 
 
 def test_the_discriminator_scores_patches_and_sees_each_hint():

@@ -2,6 +2,7 @@ import itertools
 import json
 import threading
 from contextlib import closing
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -10,6 +11,7 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 import facewright as fw
 from facewright import models
+from facewright.editing import inputs
 from facewright.training import export as exporting
 from facewright.training.catalog import CATALOG
 from facewright.training.checkpoint import Checkpoint
@@ -179,7 +181,7 @@ def test_no_loss_reaches_another_networks_weights(trainer, model):
         assert reached == {name}
 
 
-def test_an_upscaler_from_before_its_last_layers_opens_unchanged(trainer, tmp_path, monkeypatch):
+def upscaler_without_its_last_layers(patch):
     build = Upscaler.__init__
 
     def without_late_heads(self):
@@ -189,24 +191,59 @@ def test_an_upscaler_from_before_its_last_layers_opens_unchanged(trainer, tmp_pa
     def plain_texture(self, x, noise):
         return 0.1 * self.texture_head(self.texture(x)) + GRAIN * noise.permute(0, 3, 1, 2)
 
+    patch.setattr("facewright.training.upscaler.network.DEPTHS", (0, 0, 0))
+    patch.setattr("facewright.training.upscaler.network.completing", lambda *_: lambda *_: None)
+    patch.setattr(Upscaler, "__init__", without_late_heads)
+    patch.setattr(Upscaler, "_texture", plain_texture)
+
+
+def editor_without_its_region_fill(patch):
+    def no_fill(_width):
+        return lambda x, chances, photo: 0 * chances[:, :4]
+
+    patch.setattr("facewright.training.editor.generator.RegionFill", no_fill)
+    patch.setattr("facewright.training.editor.generator.completing", lambda *_: lambda *_: None)
+
+
+@pytest.mark.parametrize(
+    ("model", "earlier", "rounding"),
+    [
+        ("upscaler", upscaler_without_its_last_layers, 1),
+        ("editor", editor_without_its_region_fill, 0.002),
+    ],
+)
+def test_an_earlier_releases_run_opens_unchanged(
+    trainer, tmp_path, monkeypatch, model, earlier, rounding
+):
     with monkeypatch.context() as patch:
-        patch.setattr("facewright.training.upscaler.network.DEPTHS", (0, 0, 0))
-        patch.setattr("facewright.training.upscaler.network._complete", lambda *_: None)
-        patch.setattr(Upscaler, "__init__", without_late_heads)
-        patch.setattr(Upscaler, "_texture", plain_texture)
-        old = trainer("upscaler", "start", steps=3)
+        earlier(patch)
+        old = trainer(model, "start", steps=3)
         old.train(print)
         exporting.export(tmp_path / "run", tmp_path / "old.onnx")
-        example = [torch.from_numpy(x[None]) for x in CATALOG["upscaler"].example(64, 64)]
+        example = [torch.from_numpy(x[None]) for x in CATALOG[model].example(64, 64)]
         wanted = old.average(*example)[0]
-    resumed = trainer("upscaler", "start", steps=4)
+    resumed = trainer(model, "start", steps=4)
     assert torch.equal(resumed.average(*example)[0], wanted)
     for name, optimizer in old.optimizers.items():
         kept = resumed.optimizers[name].state_dict()["state"]
         torch.testing.assert_close(kept, optimizer.state_dict()["state"])
     resumed.train(print)
-    started = trainer("upscaler", "start", "next", steps=1, init=str(tmp_path / "old.onnx"))
-    assert (started.average(*example)[0].int() - wanted).abs().max() <= 1
+    started = trainer(model, "start", "next", steps=1, init=str(tmp_path / "old.onnx"))
+    assert (started.average(*example)[0].float() - wanted).abs().max() <= rounding
+
+
+def test_pixels_count_for_less_only_where_nothing_is_sketched(trainer):
+    task = trainer("editor", "start", steps=1).task
+    (group,) = Batches(task.sampler("train"), 0)[0]
+    lenient = replace(task.recipe, unsketched=0.25)
+    for ink, share in ((0, 0.25), (255, 1)):
+        group["layers"][..., inputs.SKETCH], group["layers"][:, 9, 9, inputs.SKETCH] = 0, ink
+        found = []
+        for recipe in (replace(lenient, unsketched=1), lenient):
+            task.recipe = recipe
+            found.append(task.losses([group])["model"])
+        ratios = [(found[1][name] / found[0][name]).item() for name in ("pixel", "edges", "parts")]
+        assert ratios == pytest.approx([share, share, 1], rel=1e-4)
 
 
 def test_either_upscaler_starts_from_the_other_but_from_nothing_else(trainer):

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from facewright.training.options import Options
-from facewright.training.vgg import Vgg, ready
+from facewright.training.vgg import Draw, Vgg, whole_vgg
 
 # The authors' channel weights. Their own package would bring torchvision, which pins torch.
 _WEIGHTS = "torchmetrics/functional/image/lpips_models/vgg.pth"
@@ -29,9 +29,9 @@ class Lpips(nn.Module):
         self.requires_grad_(False)
 
     @classmethod
-    def for_losses(cls, options: Options) -> "Lpips":
+    def for_losses(cls, options: Options, draw: Draw | None = None) -> "Lpips":
         """On the run's device. It has the whole VGG, as a thinned one is a poor stand-in."""
-        return cls(ready(Vgg.load(options.vgg), options.device)).to(options.device)
+        return cls(whole_vgg(options, draw)).to(options.device)
 
     def forward(self, picture: Tensor, target: Tensor) -> Tensor:
         return self.between(self.features(picture), self.features(target))

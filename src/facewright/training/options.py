@@ -15,6 +15,7 @@ class EditorRecipe:
     discriminator_width: int = 32
     parts: float = 1.0
     edges: float = 4.0
+    unsketched: float = 1.0  # Scales `edges` and eq. 4 for samples with no sketch.
     lattice: float = 30.0
     lpips: float = 0.0  # On whole windows, at half size.
     texture: float = 0.0  # Against the critic that reads VGG's features.
@@ -95,6 +96,10 @@ _PAPER = Preset(
     ),
 )
 
+_LIFELIKE = EditorRecipe(
+    parts=1.5, edges=5, unsketched=0.35, lpips=70, texture=0.8, hole=10, perceptual=1, style=6
+)
+
 # Against a discriminator that keeps changing, long momentum overshoots.
 _REFINER = Preset(10, 1.5e-3, cooldown=0.7, momentum=0.6, weight_decay=0.03, average_steps=200)
 _FAITHFUL = Preset(8, 2e-3, cooldown=0.7, weight_decay=0.03)
@@ -116,33 +121,22 @@ PRESETS = {
         # Pixel and part losses alone are the quickest way to a first rough face.
         "start": Preset(batch_size=14, learning_rate=2e-3, cooldown=0.02),
         "cpu": Preset(
-            batch_size=13,
-            learning_rate=1e-3,
+            batch_size=10,
+            learning_rate=6e-4,
             cooldown=0.9,
-            editor=EditorRecipe(
-                patch=96,
-                vgg_share=0.375,
-                parts=0.5,
-                edges=4,
-                perceptual=1.0,
-                style=4,
-                lpips=20,
-                texture=0.3,
+            average_steps=200,
+            editor=replace(
+                _LIFELIKE, windows=((128, 6), (256, 3), (512, 1)), patch=96, vgg_share=0.375
             ),
         ),
         "gpu": Preset(
             batch_size=32,
             learning_rate=1e-3,
             average_steps=500,
-            editor=EditorRecipe(
+            editor=replace(
+                _LIFELIKE,
                 windows=((128, 2), (256, 3), (512, 3)),
                 discriminator_width=64,
-                parts=0.3,
-                edges=2,
-                lpips=10,
-                texture=0.5,
-                perceptual=0.6,
-                style=4,
                 total_variation=0.1,
                 adversarial=0.02,
             ),

@@ -1,6 +1,7 @@
 """VGG-16's convolutions, for the losses and LPIPS, and a thinned copy for CPUs."""
 
 from collections.abc import Callable, Iterator
+from itertools import pairwise
 from pathlib import Path
 
 import cv2
@@ -13,6 +14,7 @@ from torch.nn import functional as F
 
 from facewright.arrays import Array
 from facewright.errors import FacewrightError
+from facewright.training import quantized
 from facewright.training.faces.blocks import to_signed
 from facewright.training.options import Options
 from facewright.training.precision import has_bfloat16
@@ -23,6 +25,8 @@ CONVS = (0, 2, 5, 7, 10, 12, 14, 17, 19, 21, 24, 26, 28)  # Places in the publis
 ENDS = (1, 3, 6, 9, 12)  # The last convolution of each block.
 WIDE = 64  # With fewer channels, Winograd's transforms cost more than they save.
 MEAN, STD = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
+
+Draw = Callable[[np.random.Generator], Array]  # Gives any uint8 RGB photo of the training set.
 
 
 class Vgg(nn.Module):
@@ -96,15 +100,44 @@ class Vgg(nn.Module):
         return ((picture - self.mean) / self.std).contiguous(memory_format=torch.channels_last)
 
 
-def vgg_for_patches(
-    options: Options, share: float, draw: Callable[[np.random.Generator], Array]
-) -> Vgg:
-    """The first three blocks, thinned to `share` on uint8 RGB photos that `draw` gives."""
-    vgg, rng = Vgg.load(options.vgg, 3), np.random.default_rng(0)
-    if share < 1:
-        photos = np.stack([cv2.resize(draw(rng), (128, 128)) for _ in range(24)])
-        vgg = vgg.thinned(share, to_signed(torch.from_numpy(photos)))
+class QuantizedVgg(Vgg):
+    """`vgg` in 8 bits, scaled to suit `pictures`. The first convolution is too narrow to gain."""
+
+    def __init__(self, vgg: Vgg, pictures: Tensor) -> None:
+        layers = list(zip(vgg.weights, vgg.biases, strict=True))
+        super().__init__(layers)
+        peaks = [x.amax((0, 2, 3)) for x in self.activations(pictures)]
+        self.chains = [
+            quantized.Chain(layers[before + 1 : end + 1], peaks[before:end])
+            for before, end in pairwise((0, *ENDS))
+            if end < len(layers)
+        ]
+
+    def forward(self, picture: Tensor, blocks: int = len(ENDS)) -> list[Tensor]:
+        found = [self.chains[0](next(self.activations(picture)))]
+        for chain in self.chains[1:blocks]:
+            found.append(chain(F.max_pool2d(found[-1], 2)))
+        return found
+
+
+def vgg_for_patches(options: Options, share: float, draw: Draw) -> Vgg:
+    """The first three blocks, thinned to `share` on photos that `draw` gives."""
+    vgg = Vgg.load(options.vgg, 3)
+    return ready(vgg.thinned(share, _pictures(draw)) if share < 1 else vgg, options.device)
+
+
+def whole_vgg(options: Options, draw: Draw | None) -> Vgg:
+    """For a loss. With photos to `draw`, it runs in 8 bits where that is faster."""
+    vgg = Vgg.load(options.vgg)
+    if draw and options.device == "cpu" and has_bfloat16("cpu") and quantized.available():
+        vgg = QuantizedVgg(vgg, _pictures(draw))
     return ready(vgg, options.device)
+
+
+def _pictures(draw: Draw) -> Tensor:
+    rng = np.random.default_rng(0)
+    photos = np.stack([cv2.resize(draw(rng), (128, 128)) for _ in range(24)])
+    return to_signed(torch.from_numpy(photos))
 
 
 def ready(vgg: Vgg, device: str) -> Vgg:

@@ -1,6 +1,6 @@
 """Weights inside an ONNX file: stored under their PyTorch names, so they load back."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from pathlib import Path
 
 import numpy as np
@@ -8,7 +8,7 @@ import onnx
 import torch
 from google.protobuf.message import DecodeError
 from onnx import TensorProto, helper, numpy_helper
-from torch import Tensor
+from torch import Tensor, nn
 
 from facewright.errors import FacewrightError
 
@@ -37,3 +37,17 @@ def read_weights(path: Path) -> tuple[dict[str, str], dict[str, Tensor]]:
         if tensor.name.endswith(SUFFIX)
     }
     return {label.key: label.value for label in model.metadata_props}, weights
+
+
+def completing(*layers: str) -> Callable[..., None]:
+    """A hook for `load_state_dict` that gives earlier releases' weights the `layers` they lack.
+
+    These must start with no effect, and come last, as optimisers' states are stored by position.
+    """
+
+    def complete(network: nn.Module, stored: dict[str, Tensor], prefix: str, *_: object) -> None:
+        for layer in layers:
+            if not any(name.startswith(f"{prefix}{layer}.") for name in stored):
+                stored |= network.get_submodule(layer).state_dict(prefix=f"{prefix}{layer}.")
+
+    return complete

@@ -13,8 +13,10 @@ from facewright.editing import inputs
 from facewright.face.contours import Region
 from facewright.training.editor.given import Given
 from facewright.training.editor.parts import BROWS, PART_COUNT
+from facewright.training.editor.regions import RegionFill
 from facewright.training.editor.spreading import color_by_part, diffuse, double, doubled_cells
 from facewright.training.precision import exact
+from facewright.training.weights import completing
 
 WIDTHS = (48, 80, 128, 224)  # At 1/4, 1/8, 1/16 and 1/32 of the window's size.
 DECODER_DEPTHS = (1, 2, 2)
@@ -95,6 +97,8 @@ class Generator(nn.Module):
         self.paint_head = nn.Conv2d(4, 4, 1, bias=False)
         self.flat_head = nn.Conv2d(WIDTHS[0], 1, 1)
         self.trust_head = nn.Conv2d(WIDTHS[0], 2, 1)
+        self.regions = RegionFill(WIDTHS[0])
+        self.register_load_state_dict_pre_hook(completing("regions"))
         for head in (self.head, self.wash_head, self.paint_head, self.flat_head, self.trust_head):
             for parameter in head.parameters():
                 nn.init.zeros_(parameter)
@@ -150,7 +154,9 @@ class Generator(nn.Module):
             [3, 1, 1], dim=1
         )
         trust, ink = double(trust.contiguous()).split(1, dim=1)
-        fill = given.fill + torch.sigmoid(trust) * (given.joint - given.fill)
+        color, cover = double(self.regions(x, chances, given.shown)).split([3, 1], dim=1)
+        fill = color + (1 - cover) * given.fill
+        fill = fill + torch.sigmoid(trust) * (given.joint - fill)
         base = fill + torch.sigmoid(follow + F.pixel_shuffle(nudge, 2)) * (given.spread - fill)
         half = uncovered * base + tint
         half = half + (half + 1) * (0.3 * ink * given.ink)  # Some lines are creases, and dark.

@@ -18,6 +18,7 @@ class Given(NamedTuple):
     walls: list[Walls]  # The first, like all that follows, is at half size.
     ink: Tensor  # The lines, softened.
     brush: Tensor  # Colour where painted, then where that is.
+    shown: Tensor  # The same for the photo, at an eighth of the size.
     fill: Tensor  # The photo spread over the hole,
     spread: Tensor  # the brush colours spread over it,
     joint: Tensor  # and both together.
@@ -39,6 +40,6 @@ class Given(NamedTuple):
         fill, spread, joint = fills[:batch], fills[batch : 2 * batch], fills[2 * batch :]
         backdrop = raw[:, inputs.MASK] * F.interpolate(fill, scale_factor=2.0)
         ink = ink + F.avg_pool2d(ink, 3, 1, 1)
-        return cls(
-            raw, backdrop, walls, ink, torch.cat([brushed, covered], dim=1), fill, spread, joint
-        )
+        brush = torch.cat([brushed, covered], dim=1)
+        shown = F.avg_pool2d(torch.cat([known, 1 - hole], dim=1), 4)
+        return cls(raw, backdrop, walls, ink, brush, shown, fill, spread, joint)

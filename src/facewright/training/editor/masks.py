@@ -87,17 +87,16 @@ def blemishes(shape: tuple[int, ...], rng: Generator) -> Array:
 def large_hole(shape: tuple[int, ...], rng: Generator) -> Array:
     """Blobs or strokes that erase 40% to 90% of the window."""
     share = rng.uniform(0.4, 0.9)
-    if rng.random() < 0.6:
-        return strokes_over(share, shape, rng)
+    if rng.random() < 0.7:
+        return strokes_over(share, shape, rng, min(1, rng.uniform(0.3, 1.4)))
     field = smooth_noise(rng, shape, int(rng.choice([3, 5]) * SIZE_STEP))
     return field < np.quantile(field[::8, ::8], share)
 
 
-def strokes_over(share: float, shape: tuple[int, ...], rng: Generator) -> Array:
-    """Algorithm 1's strokes, added until they cover `share` of the picture."""
+def strokes_over(share: float, shape: tuple[int, ...], rng: Generator, brush: float = 1) -> Array:
+    """Algorithm 1's strokes, added until they cover `share`. `brush` scales their widths."""
     canvas = np.zeros(shape, np.uint8)
     while cv2.countNonZero(canvas) < (share - 0.015) * canvas.size:
-        scribble(
-            canvas, rng.uniform(0.1, 0.9, 2) * shape, 160, rng.uniform(20, 40 + 60 * share), rng
-        )
+        start = rng.uniform(0.1, 0.9, 2) * shape
+        scribble(canvas, start, 160, brush * rng.uniform(20, 40 + 60 * share), rng)
     return canvas.view(bool)

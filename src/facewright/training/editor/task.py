@@ -31,17 +31,20 @@ class EditorTask:
         if self.recipe.adversarial:
             self.networks["discriminator"] = Discriminator(self.recipe.discriminator_width)
         recipe = self.recipe
-        self.vgg = None
+        self.vgg, self.lpips = None, None
         if recipe.perceptual or recipe.style or recipe.texture:
-            samples = self.sampler("train").samples
-            self.vgg = vgg_for_patches(options, recipe.vgg_share, samples.photo)
-        self.lpips = Lpips.for_losses(options) if recipe.lpips else None
+            self.vgg = vgg_for_patches(options, recipe.vgg_share, self._samples("train").photo)
+        if recipe.lpips:
+            self.lpips = Lpips.for_losses(options, self._samples("train").photo)
         if self.vgg and recipe.texture:
             self.networks["critic"] = TextureCritic(self.vgg.widths())
 
     def sampler(self, split: str) -> EditorSampler:
-        samples = EditorSamples(Faces(self.options.data, split, self.options.cache))
-        return EditorSampler(samples, self.recipe.windows, self.options.preset.batch_size)
+        batch_size = self.options.preset.batch_size
+        return EditorSampler(self._samples(split), self.recipe.windows, batch_size)
+
+    def _samples(self, split: str) -> EditorSamples:
+        return EditorSamples(Faces(self.options.data, split, self.options.cache))
 
     def losses(self, batch: list[Group]) -> Losses:
         recipe = self.recipe
@@ -54,11 +57,13 @@ class EditorTask:
             area = mask.sum((1, 2, 3), keepdim=True)
             votes.append((area**0.25).sum())
             weight = group["importance"][:, None] * (mask.numel() / area**0.75)
-            pixel.append(losses.per_pixel(output, target, mask, recipe.hole, weight))  # Eq. 4
+            # Where no line says where an edge runs, a blur is what scores best pixel by pixel.
+            strict = weight * (recipe.unsketched + (1 - recipe.unsketched) * _sketched(hints))
+            pixel.append(losses.per_pixel(output, target, mask, recipe.hole, strict))  # Eq. 4
             everywhere = AROUND * len(area) * area**0.25
             naming.append(losses.part_naming(parts, group["parts"], weight * mask + everywhere))
             composite = torch.lerp(target, output, mask)
-            edges.append(losses.edges(composite, target, weight))
+            edges.append(losses.edges(composite, target, strict))
             lattices.append(losses.lattice(composite, target, weight, STRIDE))
             patches += _patches((composite, target, hints), group["focus"], recipe.patch)
             if self.lpips is not None:
@@ -109,6 +114,11 @@ def edit_sheet(model: nn.Module, batch: list[Group]) -> list[Array]:
         result = np.where(layers[..., inputs.MASK] > 0, made, target)
         tiles += list(np.concatenate([drawn_layers(layers), result, target], axis=2))
     return tiles
+
+
+def _sketched(hints: Tensor) -> Tensor:
+    """(B, 1, 1, 1): 1 for a sample with any line, else 0."""
+    return hints[:, 1:2].amax((2, 3), keepdim=True)
 
 
 def _patches(pictures: tuple[Tensor, ...], focus: Tensor, patch: int) -> list[list[Tensor]]:

@@ -9,6 +9,7 @@ from torch.nn import functional as F
 
 from facewright.training.precision import exact
 from facewright.training.upscaler.exemplars import empty_dictionary
+from facewright.training.weights import completing
 from facewright.upscaling import components
 from facewright.upscaling.generation import FACTOR
 
@@ -66,7 +67,7 @@ class Upscaler(nn.Module):
         )
         self.noise_head = nn.Conv2d(CELL, 32, 1, bias=False)
         self.grain_head = nn.Conv2d(32, CELL, 1)
-        self.register_load_state_dict_pre_hook(_complete)
+        self.register_load_state_dict_pre_hook(completing("finish", "noise_head", "grain_head"))
         ends = [block.second for block in self.finish.modules() if isinstance(block, Block)]
         heads = self.head, self.linear_head, self.texture_head, self.noise_head, self.grain_head
         for head in (*heads, *ends):
@@ -126,13 +127,6 @@ class Upscaler(nn.Module):
         noise = noise.permute(0, 3, 1, 2)
         x = self.texture[1:](self.texture[0](x) + self.noise_head(noise))
         return 0.1 * self.texture_head(x).float() + GRAIN * (1 + self.grain_head(x)) * noise
-
-
-def _complete(network: Upscaler, stored: dict[str, Tensor], prefix: str, *_: object) -> None:
-    """Give the weights of earlier releases the layers that they lack."""
-    for layer in ("finish", "noise_head", "grain_head"):
-        if not any(name.startswith(f"{prefix}{layer}.") for name in stored):
-            stored |= network.get_submodule(layer).state_dict(prefix=f"{prefix}{layer}.")
 
 
 @cache
