@@ -72,34 +72,37 @@ def plan(mask: Array, whole: Box, faces: list[Framed], roomy: bool = False) -> I
 
     `whole` is the mask's bounds. `roomy` windows, for the paper's networks, hold a face's frame.
     """
-    left = np.zeros(mask.shape, bool)
-    left[whole] = mask[whole]
+    left, origin = mask[whole].copy(), corner(whole)
     spans = [overlap(whole, _surroundings(frame, mask.shape)) for frame, _ in faces]
     for (frame, face), box in zip(faces, spans, strict=True):
-        if not left[box].any():
+        if is_empty(box) or not (near := left[moved(box, -origin)]).any():
             continue
-        box = moved(bounds(left[box]), corner(box))
+        tight = bounds(near)
+        box, near = moved(tight, corner(box)), near[tight]
         own = _frame_distance(frame, box)
-        piece = left[box] & (own <= REACH)
+        piece = near & (own <= REACH)
         for (other, _), span in zip(faces, spans, strict=True):
             if other is not frame and not is_empty(overlap(box, span)):
                 piece &= own <= _frame_distance(other, box)
         if piece.any():
-            left[box] &= ~piece
+            near &= ~piece
             yield replace(_window(box, piece, _snapped(frame), frame, mask.shape, roomy), face=face)
-    if left[whole].any():
-        yield from _faceless(left, roomy)
+    if left.any():
+        tight = bounds(left)
+        yield from _faceless(left[tight], moved(tight, origin), mask.shape, roomy)
 
 
-def _faceless(mask: Array, roomy: bool) -> Iterator[Window]:
-    """Crops around each cluster of strokes. A long, thin one is tiled rather than shrunk."""
-    whole = bounds(mask)
-    near = cv2.dilate(mask[whole].view(np.uint8), np.ones((CONTEXT + 1,) * 2, np.uint8))
+def _faceless(mask: Array, whole: Box, shape: tuple[int, ...], roomy: bool) -> Iterator[Window]:
+    """Crops around each cluster of strokes. A long, thin one is tiled rather than shrunk.
+
+    `mask` covers the box `whole` of a photo of `shape`.
+    """
+    near = cv2.dilate(mask.view(np.uint8), np.ones((CONTEXT + 1,) * 2, np.uint8))
     count, clusters, stats, _ = cv2.connectedComponentsWithStats(near)
     for number in range(1, count):
         x, y, width, height = stats[number, :4].tolist()
         inner = (slice(y, y + height), slice(x, x + width))
-        cluster = mask[whole][inner] & (clusters[inner] == number)
+        cluster = mask[inner] & (clusters[inner] == number)
         depth = cv2.distanceTransform(np.pad(cluster, 1).view(np.uint8), cv2.DIST_L2, 3).max()
         longest = max(width, height)
         scale = min(1.0, max(TILE / longest, THICKEST / float(depth)), 4 * TILE / longest)
@@ -109,7 +112,7 @@ def _faceless(mask: Array, roomy: bool) -> Iterator[Window]:
                 tile = (slice(top, min(height, top + step)), slice(start, min(width, start + step)))
                 if cluster[tile].any():
                     box = moved(tile, corner(whole) + corner(inner))
-                    yield _window(box, cluster[tile], align.zoom(scale), None, mask.shape, roomy)
+                    yield _window(box, cluster[tile], align.zoom(scale), None, shape, roomy)
 
 
 def _window(

@@ -62,8 +62,8 @@ def with_grain(
     rolled = sliding_window_view(np.tile(grain, (1, 2, 2)), (side, side), axis=(1, 2))
     added = rolled[chosen, *rng.integers(side, size=(2, len(chosen)))]
     added *= lacks[:, None, None]
-    change = np.zeros(own.shape[:2], np.int16)
-    _blocks(change, side)[wanted] = np.rint(added, out=added)
+    change = np.zeros(own.shape[:2], np.int8)
+    _blocks(change, side)[wanted] = np.rint(added, out=added).clip(-127, 127, out=added)
     own = cv2.add(own, cv2.merge([change] * 3), own, dtype=cv2.CV_8U)
     return own[:height, :width]
 
