@@ -63,8 +63,9 @@ def with_grain(
     added = rolled[chosen, *rng.integers(side, size=(2, len(chosen)))]
     added *= lacks[:, None, None]
     change = np.zeros(own.shape[:2], np.int8)
-    _blocks(change, side)[wanted] = np.rint(added, out=added).clip(-127, 127, out=added)
-    own = cv2.add(own, cv2.merge([change] * 3), own, dtype=cv2.CV_8U)
+    blocks = change.reshape(len(wanted), side, -1, side).swapaxes(1, 2)
+    blocks[wanted] = np.rint(added, out=added).clip(-127, 127, out=added)
+    structure.brighten(own, change)
     return own[:height, :width]
 
 
@@ -108,10 +109,9 @@ def _fine(blocks: Array) -> Array:
 
 def _fine_levels(grey: Array, side: int) -> Array:
     """`_level` of `_fine` for every block of a picture, as its energy less that of its shading."""
-    waves, values = _shadings(side), grey - np.float32(128)
-    across = (waves.T @ values.reshape(-1, side, grey.shape[1])).reshape(-1, side) @ waves
-    shading = np.square(across).reshape(len(grey) // side, len(waves.T), -1, len(waves.T))
-    rows = values.reshape(-1, side, grey.shape[1])
+    waves, rows = _shadings(side), (grey - np.float32(128)).reshape(-1, side, grey.shape[1])
+    across = (waves.T @ rows).reshape(-1, side) @ waves
+    shading = np.square(across).reshape(len(rows), len(waves.T), -1, len(waves.T))
     energy = np.einsum("nyx,nyx->nx", rows, rows).reshape(len(rows), -1, side).sum(2)
     return np.sqrt(np.maximum(0, energy - shading.sum((1, 3)))) / side
 
@@ -119,11 +119,6 @@ def _fine_levels(grey: Array, side: int) -> Array:
 def _shadings(side: int) -> Array:
     """Shading is what a polynomial of low degree along each axis can draw. This is its basis."""
     return np.linalg.qr(np.vander(np.linspace(-1, 1, side), 3))[0].astype(np.float32)
-
-
-def _blocks(grey: Array, side: int) -> Array:
-    """A view (rows, columns, side, side)."""
-    return grey.reshape(len(grey) // side, side, -1, side).swapaxes(1, 2)
 
 
 def _level(grain: Array) -> Array:

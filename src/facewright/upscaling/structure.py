@@ -27,7 +27,7 @@ def brightness(rgb: Array) -> Array:
 
 
 def brighten(rgb: Array, change: Array) -> None:
-    """Add float32 `change` (H, W) to uint8 `rgb`, in place. No hue changes."""
+    """Add float32 or int8 `change` (H, W) to uint8 `rgb`, in place. No hue changes."""
     rgb[...] = cv2.add(rgb, cv2.merge([change] * 3), dtype=cv2.CV_8U)
 
 

@@ -30,21 +30,18 @@ class EditorTask:
         self.networks = nn.ModuleDict({"model": self.generator})
         if self.recipe.adversarial:
             self.networks["discriminator"] = Discriminator(self.recipe.discriminator_width)
-        recipe = self.recipe
+        recipe, photo = self.recipe, self.sampler("train").samples.photo
         self.vgg, self.lpips = None, None
         if recipe.perceptual or recipe.style or recipe.texture:
-            self.vgg = vgg_for_patches(options, recipe.vgg_share, self._samples("train").photo)
+            self.vgg = vgg_for_patches(options, recipe.vgg_share, photo)
         if recipe.lpips:
-            self.lpips = Lpips.for_losses(options, self._samples("train").photo)
+            self.lpips = Lpips.for_losses(options, photo)
         if self.vgg and recipe.texture:
             self.networks["critic"] = TextureCritic(self.vgg.widths())
 
     def sampler(self, split: str) -> EditorSampler:
-        batch_size = self.options.preset.batch_size
-        return EditorSampler(self._samples(split), self.recipe.windows, batch_size)
-
-    def _samples(self, split: str) -> EditorSamples:
-        return EditorSamples(Faces(self.options.data, split, self.options.cache))
+        samples = EditorSamples(Faces(self.options.data, split, self.options.cache))
+        return EditorSampler(samples, self.recipe.windows, self.options.preset.batch_size)
 
     def losses(self, batch: list[Group]) -> Losses:
         recipe = self.recipe
