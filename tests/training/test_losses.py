@@ -73,6 +73,15 @@ def test_edges_ignore_an_offset():
     assert losses.edges(error + 9, 0 * error, ones, levels=1) == (2 + 6) / 2 + (1 + 5) / 2
 
 
+def test_tone_is_blind_to_texture_and_minds_a_gross_error_most():
+    target, mask = torch.zeros(3, 3, 8, 8), torch.ones(3, 1, 8, 8)
+    made = target + torch.tensor([0, 0.2, -0.6]).view(3, 1, 1, 1) + torch.tensor([1, -1] * 4)
+    made[1, 0] += 0.4
+    # One square of 8 fits, and stands for a quarter of the hole.
+    wanted = [0, ((0.6**2 + 2 * 0.2**2) / 3 / 4) ** 0.5, 0.6 / 2]
+    assert losses.tone(made, target, mask).tolist() == pytest.approx(wanted, abs=2e-3)
+
+
 def test_the_lattice_loss_sees_only_what_repeats_at_the_stride():
     target, weight = torch.zeros(1, 3, 32, 32), torch.ones(1, 1, 32, 32)
     stripes = torch.tensor([1.0, 1, -1, -1]).repeat(8)

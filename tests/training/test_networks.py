@@ -1,9 +1,12 @@
+import numpy as np
 import pytest
 import torch
 from torch.utils.flop_counter import FlopCounterMode
 
+from facewright.editing.inputs import position_grid
 from facewright.face.contours import Region
 from facewright.training.catalog import CATALOG
+from facewright.training.editor.attention import DEPTH, Attention
 from facewright.training.editor.discriminator import Discriminator
 from facewright.training.editor.generator import GatedConv, Generator, channel_norm
 from facewright.training.editor.parts import PART_COUNT
@@ -82,6 +85,15 @@ def test_a_hole_is_filled_from_its_own_region_however_near_another_is():
     assert filled[:, 9, 11].tolist() == pytest.approx([-0.8, -0.8, -0.8, 1], abs=0.02)
     assert filled[:, 9, 12].tolist() == pytest.approx([0.5, 0.5, 0.5, 1], abs=0.02)
     assert not filled[:, 20:].any()  # No clothes show.
+
+
+def test_attention_starts_with_no_effect_and_its_first_head_looks_across_the_face():
+    attention, x = Attention(1), torch.zeros(1, 1, 16, 16)
+    grid, x[..., 7, 4] = torch.from_numpy(position_grid(np.eye(3), (512, 512)))[None], 1
+    assert not attention(x, grid).any()
+    attention.ask.weight.data[:], attention.ask.bias.data[:] = 0, 0
+    attention.ask.weight.data[2 * DEPTH], attention.answer.weight.data[0, 0] = 1, 1
+    assert divmod(int(attention(x, grid).argmax()), 16) == (7, 11)
 
 
 def test_the_discriminator_scores_patches_and_sees_each_hint():

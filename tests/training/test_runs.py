@@ -197,18 +197,24 @@ def upscaler_without_its_last_layers(patch):
     patch.setattr(Upscaler, "_texture", plain_texture)
 
 
+def editor_without_attention(patch):
+    patch.setattr("facewright.training.editor.generator.Attention", lambda _: lambda x, grid: 0 * x)
+    patch.setattr("facewright.training.editor.generator.completing", lambda *_: lambda *_: None)
+
+
 def editor_without_its_region_fill(patch):
     def no_fill(_width):
         return lambda x, chances, photo: 0 * chances[:, :4]
 
+    editor_without_attention(patch)
     patch.setattr("facewright.training.editor.generator.RegionFill", no_fill)
-    patch.setattr("facewright.training.editor.generator.completing", lambda *_: lambda *_: None)
 
 
 @pytest.mark.parametrize(
     ("model", "earlier", "rounding"),
     [
         ("upscaler", upscaler_without_its_last_layers, 1),
+        ("editor", editor_without_attention, 0.002),
         ("editor", editor_without_its_region_fill, 0.002),
     ],
 )
@@ -244,6 +250,17 @@ def test_pixels_count_for_less_only_where_nothing_is_sketched(trainer):
             found.append(task.losses([group])["model"])
         ratios = [(found[1][name] / found[0][name]).item() for name in ("pixel", "edges", "parts")]
         assert ratios == pytest.approx([share, share, 1], rel=1e-4)
+
+
+def test_tone_counts_only_where_there_are_hints(trainer):
+    task = trainer("editor", "start", steps=1).task
+    (group,) = Batches(task.sampler("train"), 0)[0]
+    task.recipe = replace(task.recipe, tone=1)
+    for hint in (None, inputs.SKETCH, inputs.PAINTED):
+        group["layers"][..., inputs.SKETCH.start : inputs.PAINTED.stop] = 0
+        if hint:
+            group["layers"][:, 9, 9, hint] = 255
+        assert (task.losses([group])["model"]["tone"] > 0) == bool(hint)
 
 
 def test_either_upscaler_starts_from_the_other_but_from_nothing_else(trainer):

@@ -5,7 +5,7 @@ import pytest
 from facewright.editing import inputs
 from facewright.editing.refining import zone_distances
 from facewright.training.data import Faces
-from facewright.training.editor.colors import dye_and_paint
+from facewright.training.editor.colors import dye, dye_and_paint
 from facewright.training.editor.crops import Crop, with_mouth_of
 from facewright.training.editor.parts import LIPS
 from facewright.training.editor.samples import EditorSampler, EditorSamples
@@ -46,6 +46,16 @@ def test_the_brush_holds_the_median_of_the_part_even_in_rare_colours(samples, rn
             assert np.abs(brush - np.median(target[lips], axis=0)).max() < 8
             rare += brush.argmax() != 0
     assert rare >= 2
+
+
+def test_lipstick_has_a_pale_sheen_and_no_glowing_rim():
+    photo, lips = np.full((64, 96, 3), 200, np.uint8), np.zeros((64, 96), np.float32)
+    photo[18:46, 18:78], photo[31:34, 44:52], lips[16:48, 16:80] = 100, 140, 1
+    for seed in range(8):
+        dyed = dye(photo, lips, np.random.default_rng(seed), lipstick=True).astype(int)
+        body, sheen, rim = dyed[24, 30], dyed[32, 48], dyed[16, 48]
+        assert sheen.min() > body.min() + 0.3 * (230 - body.min())
+        assert rim.max() < body.max() + 0.25 * (255 - body.max()) + 15
 
 
 def test_a_batch_has_its_size_whatever_the_shares(samples, rng):

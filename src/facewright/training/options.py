@@ -16,6 +16,7 @@ class EditorRecipe:
     parts: float = 1.0
     edges: float = 4.0
     unsketched: float = 1.0  # Scales `edges` and eq. 4 for samples with no sketch.
+    tone: float = 0.0  # Only for samples with a sketch or colour.
     lattice: float = 30.0
     lpips: float = 0.0  # On whole windows, at half size.
     texture: float = 0.0  # Against the critic that reads VGG's features.
@@ -97,7 +98,15 @@ _PAPER = Preset(
 )
 
 _LIFELIKE = EditorRecipe(
-    parts=1.5, edges=5, unsketched=0.35, lpips=70, texture=0.8, hole=10, perceptual=1, style=6
+    parts=1.5,
+    edges=5,
+    unsketched=0.25,
+    tone=25,
+    lpips=75,
+    texture=0.8,
+    hole=10,
+    perceptual=1,
+    style=6,
 )
 
 # Against a discriminator that keeps changing, long momentum overshoots.
@@ -126,7 +135,7 @@ PRESETS = {
             cooldown=0.9,
             average_steps=200,
             editor=replace(
-                _LIFELIKE, windows=((128, 6), (256, 3), (512, 1)), patch=96, vgg_share=0.375
+                _LIFELIKE, windows=((128, 5), (256, 3), (512, 2)), patch=96, vgg_share=0.375
             ),
         ),
         "gpu": Preset(

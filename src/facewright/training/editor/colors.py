@@ -45,7 +45,7 @@ def median_color(photo: Array, where: Array) -> Array:
     return np.median(photo.reshape(-1, 3)[found[:: len(found) // 400 + 1]], axis=0)
 
 
-def dye(photo: Array, weight: Array, rng: Generator) -> Array:
+def dye(photo: Array, weight: Array, rng: Generator, lipstick: bool = False) -> Array:
     """Give the pixels under `weight` (float32, 0..1) a random colour and keep their shading."""
     if not (core := weight > 0.5).any():
         return photo
@@ -55,11 +55,25 @@ def dye(photo: Array, weight: Array, rng: Generator) -> Array:
     grey = cv2.cvtColor(photo, cv2.COLOR_RGB2GRAY)
     levels, middle = np.arange(256)[:, None], np.median(grey[core])
     shade = np.minimum((levels + 12) / (middle + 12), 1.6)
+    if lipstick:  # Its creases are deeper, and the lighter skin at its rim must not glow.
+        shade = np.minimum(shade**1.5, 1.06)
     shine = np.clip((levels - 1.5 * middle - 20) / 160, 0, 1)
     ramp = np.clip(target * shade, 0, 1)
     ramp = np.rint(255 * (ramp + (1 - ramp) * shine)).astype(np.uint8)
     dyed = cv2.LUT(cv2.merge([grey] * 3), ramp[None])
+    if lipstick:
+        dyed = _glossed(dyed, grey, core, rng)
     return cv2.blendLinear(dyed, photo, weight, 1 - weight)
+
+
+def _glossed(dyed: Array, grey: Array, lips: Array, rng: Generator) -> Array:
+    """Give `dyed` lips a white sheen where the real ones, in `grey`, catch the light."""
+    grey = cv2.GaussianBlur(grey, (0, 0), 0.7)
+    peaks = cv2.morphologyEx(grey, cv2.MORPH_TOPHAT, np.ones((13, 17), np.uint8))
+    inside = cv2.blur(grow(lips, -4).astype(np.float32), (5, 5))
+    sheen = np.tanh(np.maximum(peaks - np.float32(3), 0) / rng.uniform(20, 45)) * 0.65 * inside
+    light = np.full_like(dyed, min(255, 1.15 * np.quantile(grey[::4, ::4], 0.9)))
+    return cv2.blendLinear(cv2.max(light, dyed), dyed, sheen, 1 - sheen)
 
 
 def dye_and_paint(
@@ -86,7 +100,7 @@ def dye_and_paint(
                 )
                 reach = area & rim & ~pupil
             weight = cv2.GaussianBlur(reach.astype(np.float32), (0, 0), softness)
-            photo = dye(photo, np.clip(weight * 1.3 - 0.1, 0, 1) * mask, rng)
+            photo = dye(photo, np.clip(weight * 1.3 - 0.1, 0, 1) * mask, rng, part == LIPS)
             area = reach
         if part in (Region.BACKGROUND, Region.CLOTHES) or (not dyed and rng.random() < 0.3):
             count, strokes = cv2.connectedComponents(brushed.view(np.uint8))

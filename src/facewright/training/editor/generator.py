@@ -11,6 +11,7 @@ from torch.nn import functional as F
 
 from facewright.editing import inputs
 from facewright.face.contours import Region
+from facewright.training.editor.attention import Attention
 from facewright.training.editor.given import Given
 from facewright.training.editor.parts import BROWS, PART_COUNT
 from facewright.training.editor.regions import RegionFill
@@ -98,7 +99,8 @@ class Generator(nn.Module):
         self.flat_head = nn.Conv2d(WIDTHS[0], 1, 1)
         self.trust_head = nn.Conv2d(WIDTHS[0], 2, 1)
         self.regions = RegionFill(WIDTHS[0])
-        self.register_load_state_dict_pre_hook(completing("regions"))
+        self.attention = Attention(WIDTHS[-1])
+        self.register_load_state_dict_pre_hook(completing("regions", "attention"))
         for head in (self.head, self.wash_head, self.paint_head, self.flat_head, self.trust_head):
             for parameter in head.parameters():
                 nn.init.zeros_(parameter)
@@ -134,6 +136,8 @@ class Generator(nn.Module):
             if level == 0:
                 position = self.position.expand(grid.shape[0], -1, -1, -1)
                 x = x + self.place(F.grid_sample(position, grid, align_corners=False))
+            if encode is self.encode[-1]:
+                x = x + self.attention(channel_norm(x), grid)
             x = encode(x)
         for up, decode in zip(self.up[::-1], self.decode[::-1], strict=True):
             x = decode(skips.pop() + double(up(x)))

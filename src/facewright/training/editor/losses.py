@@ -93,6 +93,16 @@ def edges(composite: Tensor, target: Tensor, weight: Tensor, levels: int = 3) ->
     return torch.stack(total).sum()
 
 
+def tone(composite: Tensor, target: Tensor, mask: Tensor) -> Tensor:
+    """Not in the paper: each sample's root mean square error (B), over squares of 8 pixels.
+
+    VGG's features hardly notice a wrong colour, and eq. 4 minds a gross error no more than a slight
+    one. This term minds both, and is blind to texture.
+    """
+    error = F.avg_pool2d(F.avg_pool2d(composite - target, 4), 2, 1)
+    return (16 * error.square().sum((2, 3)).mean(1) / mask.sum((1, 2, 3)) + 1e-6).sqrt()
+
+
 def lattice(composite: Tensor, target: Tensor, weight: Tensor, period: int) -> Tensor:
     """Not in the paper: the error that repeats every `period` pixels, over four periods each way.
 

@@ -45,14 +45,15 @@ class EditorTask:
 
     def losses(self, batch: list[Group]) -> Losses:
         recipe = self.recipe
-        pixel, edges, lattices, naming, votes, patches, distances = [], [], [], [], [], [], []
+        pixel, edges, tones, lattices, naming = [], [], [], [], []
+        votes, patches, distances = [], [], []
         for group in batch:
             output, parts = self.generator.picture_and_parts(group["layers"], group["grid"])
             target, hints = to_signed(group["target"]).contiguous(), hints_of(group["layers"])
             mask = hints[:, :1]
             # A sample's vote grows only slowly with its hole, so that an iris still matters.
             area = mask.sum((1, 2, 3), keepdim=True)
-            votes.append((area**0.25).sum())
+            votes.append((vote := area.flatten() ** 0.25).sum())
             weight = group["importance"][:, None] * (mask.numel() / area**0.75)
             # Where no line says where an edge runs, a blur is what scores best pixel by pixel.
             strict = weight * (recipe.unsketched + (1 - recipe.unsketched) * _sketched(hints))
@@ -61,6 +62,7 @@ class EditorTask:
             naming.append(losses.part_naming(parts, group["parts"], weight * mask + everywhere))
             composite = torch.lerp(target, output, mask)
             edges.append(losses.edges(composite, target, strict))
+            tones.append((losses.tone(composite, target, mask) * _hinted(hints) * vote).sum())
             lattices.append(losses.lattice(composite, target, weight, STRIDE))
             patches += _patches((composite, target, hints), group["focus"], recipe.patch)
             if self.lpips is not None:
@@ -70,6 +72,7 @@ class EditorTask:
         terms = {
             "pixel": torch.stack(pixel).sum() / total,
             "edges": recipe.edges * torch.stack(edges).sum() / total,
+            "tone": recipe.tone * torch.stack(tones).sum() / total,
             "lattice": recipe.lattice * torch.stack(lattices).sum() / total,
             "parts": recipe.parts * torch.stack(naming).sum() / total,
         }
@@ -116,6 +119,11 @@ def edit_sheet(model: nn.Module, batch: list[Group]) -> list[Array]:
 def _sketched(hints: Tensor) -> Tensor:
     """(B, 1, 1, 1): 1 for a sample with any line, else 0."""
     return hints[:, 1:2].amax((2, 3), keepdim=True)
+
+
+def _hinted(hints: Tensor) -> Tensor:
+    """(B): whether a sample has any line or colour."""
+    return (hints[:, 1:] != 0).flatten(1).any(1)
 
 
 def _patches(pictures: tuple[Tensor, ...], focus: Tensor, patch: int) -> list[list[Tensor]]:
