@@ -19,16 +19,26 @@ SIZES = {"0.3 MP": (640, 480), "24 MP": (6000, 4000)}
 # A frame is on screen by the time the one after it begins.
 STOPWATCH = """async () => {
     const { on } = await import("./js/state.js");
-    let lifted;
+    let lifted, laps = [];
     window.addEventListener("pointerup", (event) => { lifted = event.timeStamp; }, true);
-    window.nextLap = () => { window.lap = new Promise((done) => { window.finish = done; }); };
-    on(["shown"], () => requestAnimationFrame(() => requestAnimationFrame(
-        () => window.finish?.(performance.now() - lifted))));
+    window.nextLap = () => {
+        laps = [];
+        window.lap = new Promise((done) => { window.finish = done; });
+    };
+    const lap = (then) => requestAnimationFrame(() => requestAnimationFrame(() => {
+        laps.push(performance.now() - lifted);
+        then?.([laps[0], laps.at(-1)]);
+    }));
+    on(["drafted"], () => lap());
+    on(["shown"], () => lap(window.finish));
 }"""
 
 
 def strokes(editor, lips):
-    """Mask the mouth, then sketch and colour by turns. Yields each stroke's milliseconds."""
+    """Mask the mouth, then sketch and colour by turns.
+
+    Yields each stroke's milliseconds to its first pixels, which may be a draft, and to its last.
+    """
     editor.page.evaluate(STOPWATCH)
     for turn in range(ROUNDS + 1):
         editor.press("Mask" if turn == 0 else ("Colour", "Sketch")[turn % 2])
@@ -43,11 +53,8 @@ def strokes(editor, lips):
 def main():
     released, _ = released_pass()
     released()
-    print(
-        "| Photo | Released pass | First stroke | Median stroke | Times faster |\n"
-        + "|---" * 5
-        + "|"
-    )
+    print("| Photo | Released pass | First stroke | First pixels | Full resolution |")
+    print("|---" * 5 + "|")
     with (
         tempfile.TemporaryDirectory() as folder,
         Server() as server,
@@ -68,11 +75,10 @@ def main():
                 released()
                 laps.append(lap)
                 passes.append(1000 * (time.perf_counter() - start))
-            ours, theirs = statistics.median(laps), statistics.median(passes)
-            print(
-                f"| {name} | {theirs:.0f} ms | {laps[0]:.0f} ms | "
-                f"{ours:.0f} ms | {theirs / ours:.1f} |"
-            )
+            theirs = statistics.median(passes)
+            ours = [statistics.median(x) for x in zip(*laps, strict=True)]
+            cells = " | ".join(f"{x:.0f} ms, {theirs / x:.1f} times faster" for x in ours)
+            print(f"| {name} | {theirs:.0f} ms | {laps[0][0]:.0f} ms | {cells} |")
             editor.page.close()
 
 

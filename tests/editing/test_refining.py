@@ -41,7 +41,7 @@ def test_the_change_stays_in_the_hole_and_fades_out_before_its_box_ends(portrait
     soft, nothing = cv2.blur(portrait.rgb, (7, 7)), np.zeros((512, 512, 4), np.uint8)
     layers = inputs.stack_layers(soft, hole, hole & False, nothing, rng)
     grid = inputs.position_grid(np.eye(3), hole.shape)
-    refining.refine(refined := soft.copy(), layers, grid, dict)
+    refining.refine(refined := soft.copy(), layers, grid, dict, lambda: None)
     change = cv2.absdiff(refined, soft).max(2)
     assert change.max() > 15
     assert not change[~hole].any()

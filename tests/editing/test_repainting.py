@@ -84,6 +84,14 @@ def test_a_brow_appears_where_it_is_sketched(portrait):
     assert lowered[low & ~high].mean() < raised[low & ~high].mean() - 8
 
 
+@pytest.mark.filterwarnings("error")
+def test_a_mask_of_one_pixel_is_repainted_quietly(portrait):
+    for x in range(200, 204):
+        rgb, mask = portrait.rgb.copy(), np.zeros((512, 512), bool)
+        rgb[320, x], mask[320, x] = (0, 0, 255), True
+        assert np.abs(fw.edit(rgb, mask).rgb.astype(int) - portrait.rgb)[mask].max() < 30
+
+
 def test_hints_outside_the_mask_are_ignored(sample):
     mask = sample.faces[0].mask("mouth")
     assert np.array_equal(

@@ -221,3 +221,30 @@ def test_the_hint_shows_once_and_every_control_has_a_name(editor):
             assert named.count() == editor.page.get_by_role(role).count()
     editor.page.keyboard.press("?")
     expect(editor.page.get_by_role("dialog")).to_contain_text("Shift+Ctrl+Z")
+
+
+def test_a_large_photo_shows_a_draft_in_place_until_the_result_comes(visit, portrait, tmp_path):
+    turn = cv2.getRotationMatrix2D((256, 256), 25, 3) + np.array([[0, 0, 512]] * 2)
+    large = fw.open(cv2.warpAffine(portrait.rgb, turn, (1536, 1536)))
+    large.save(tmp_path / "large.png")
+    editor, held, lips = visit(), [], large.faces[0].contours["outer_lips"]
+    editor.open(tmp_path / "large.png")
+    editor.draw("Mask", [*lips, lips[0]])
+    spot = middle_of(large.faces[0].mask("lips"))
+    editor.press("Colour")
+    editor.page.locator("#color").fill("#2030c0")
+    editor.page.route(
+        "**/changes",
+        lambda x: x.continue_() if x.request.post_data_json["draft"] else held.append(x),
+    )
+    with editor.page.expect_request(lambda x: "changes" in x.url and not x.post_data_json["draft"]):
+        editor.drag([*lips[11:], spot])
+    editor.page.mouse.move(0, 0)  # The strokes fade away.
+    editor.page.wait_for_timeout(700)
+    draft = editor.screen_color(spot)
+    assert draft[2] > draft[0] + 40
+    assert editor.pixels()[spot[::-1]].argmax() == 0  # Beneath it the lips are still red.
+    editor.change(held.pop().continue_)
+    assert np.abs(editor.screen_color(spot) - draft).max() < 20
+    assert editor.page.locator("#draft").get_attribute("width") == "0"
+    assert np.array_equal(editor.pixels(), fw.open(editor.export("Save picture", tmp_path)))

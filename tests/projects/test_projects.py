@@ -2,10 +2,12 @@ import io
 import json
 import zipfile
 
+import cv2
 import numpy as np
 import pytest
 
 import facewright as fw
+from facewright.face import align
 from facewright.projects import archive
 from facewright.projects.steps import Paint, Recolor, Stroke
 from facewright.projects.strokes import draw_layers, fill_outlines, outlines_of
@@ -147,3 +149,21 @@ def test_rectangles_add_up_to_the_picture_whatever_the_order_of_changes(rng):
         if patch := workspace.changes(steps, afresh):
             screen[patch.box] = patch.rgb
         assert np.array_equal(screen, Workspace(photo).photo(steps))
+
+
+def test_a_draft_lies_on_the_result_and_does_not_change_it(portrait):
+    large = fw.open(cv2.resize(portrait.rgb, None, fx=3, fy=3))
+    lips = large.faces[0].contours["outer_lips"].tolist()
+    strokes = [Stroke(tool=x, size=40, paths=[lips], color="#2030c0") for x in ("mask", "color")]
+    steps, workspace = [Paint(kind="paint", strokes=strokes)], Workspace(large)
+    draft = workspace.draft(steps)
+    result = workspace.changes(steps, afresh=True).on(large).rgb
+    assert np.array_equal(result, Workspace(large).photo(steps))
+    seen = align.warp(result, np.linalg.inv(draft.to_photo), draft.hole.shape[::-1])
+    assert cv2.absdiff(seen, draft.rgb)[cv2.erode(draft.hole, np.ones((5, 5))) > 0].mean() < 6
+    assert workspace.draft(steps) is None  # The result is known by now.
+
+
+def test_a_photo_no_finer_than_the_networks_needs_no_draft(portrait):
+    stroke = Stroke(tool="mask", size=30, paths=[[(256, 380)]])
+    assert Workspace(portrait).draft([Paint(kind="paint", strokes=[stroke])]) is None

@@ -8,6 +8,7 @@ import numpy as np
 from facewright import models
 from facewright.arrays import Array
 from facewright.editing import inputs, twins
+from facewright.editing.highlights import add_highlights
 from facewright.face import align
 from facewright.face.boxes import bounds, overlap, scaled
 
@@ -30,12 +31,17 @@ def zone_distances(grid: Array) -> dict[str, Array]:
 
 
 def refine(
-    picture: Array, layers: Array, grid: Array, shown: Callable[[], dict[str, Array]]
+    picture: Array,
+    layers: Array,
+    grid: Array,
+    shown: Callable[[], dict[str, Array]],
+    highlight: Callable[[], Array | None],
 ) -> Array:
     """Redraw the features in the hole of uint8 RGB `picture`, in place.
 
-    `layers` and `grid` are the inputs from which the editor made it, and `shown` gives
-    `twins.shown_colors`. Returns where it drew eyes, lips or teeth: bool (H/4, W/4).
+    `layers` and `grid` are the inputs from which the editor made it. `shown` gives
+    `twins.shown_colors`, and `highlight` gives `highlights.shown_highlight`. Returns where it drew
+    eyes, lips or teeth: bool (H/4, W/4).
     """
     step = inputs.GRID_STEP
     erased = layers[step // 2 :: step, step // 2 :: step, inputs.MASK.start] > 0
@@ -54,7 +60,9 @@ def refine(
         picture[box] = cv2.add(picture[box], change, dtype=cv2.CV_8U)
         glossy[scaled(cells, step // 4)] |= parts[0, 0, ::2, ::2] > 0.5
         if zone == "eyes":
-            _color_eyes(picture[box], [cv2.resize(part, size) for part in parts[0]], seen, shown())
+            chances = [cv2.resize(part, size) for part in parts[0]]
+            _color_eyes(picture[box], chances, seen, shown())
+            add_highlights(picture[box], chances[1], seen[..., inputs.MASK.start] > 0, highlight)
     return glossy
 
 

@@ -12,6 +12,7 @@ from facewright import models
 from facewright.arrays import Array
 from facewright.editing import inputs, twins, windows
 from facewright.editing.hair import color_from_brows, color_hair
+from facewright.editing.highlights import shown_highlight
 from facewright.editing.lines import fine
 from facewright.editing.refining import refine
 from facewright.editing.strands import add_strands
@@ -49,7 +50,9 @@ def edit(
     hole = layers.read_mask(mask, photo.size)
     lines = None if sketch is None else layers.read_sketch(sketch, photo.size)
     paint = None if color is None else layers.read_color(color, photo.size)
-    return repaint(photo, Layers(hole, lines, paint, bounds(hole)), seed, model).on(photo)
+    return (
+        Repainting(photo, Layers(hole, lines, paint, bounds(hole)), seed, model).finish().on(photo)
+    )
 
 
 @dataclass(frozen=True)
@@ -72,34 +75,63 @@ class Repainted:
     glossy: Array  # and whether an eye or the mouth is there.
 
 
-def repaint(photo: Photo, drawn: Layers, seed: int, model: models.ModelFile | None) -> Patch:
-    """What `edit` changes. Its cost follows the hole's size, not the photo's."""
-    faces = windows.faces_for(photo, drawn.hole[drawn.box], drawn.lines)
-    paper = "network" in models.labels("editor", model)
-    planned = list(windows.plan(drawn.hole, drawn.box, faces, roomy=paper))
-    box = union(*(window.box for window in planned))
-    grey = photo.colorless
-    if grey and drawn.paint is not None:
-        paint = drawn.paint[box]
-        grey = not np.ptp(paint[drawn.hole[box] & (paint[..., 3] > 0), :3], axis=1).any()
-    canvas, rng = Canvas(photo, drawn, planned, grey), np.random.default_rng(seed)
-    for window in planned:
-        stacked = canvas.layers(window, rng)
+@dataclass(frozen=True)
+class Draft:
+    """An edit at the networks' resolution, to look at until the photo's own is ready."""
+
+    rgb: Array
+    hole: Array  # Uint8, 255 where it counts.
+    to_photo: Array
+
+
+class Repainting:
+    """What `edit` changes, with the last paste still to do. Its cost follows the hole's size."""
+
+    def __init__(
+        self, photo: Photo, drawn: Layers, seed: int, model: models.ModelFile | None
+    ) -> None:
+        self._model, self._rng = model, np.random.default_rng(seed)
+        self._paper = "network" in models.labels("editor", model)
+        faces = windows.faces_for(photo, drawn.hole[drawn.box], drawn.lines)
+        self._windows = list(windows.plan(drawn.hole, drawn.box, faces, roomy=self._paper))
+        self._box = box = union(*(window.box for window in self._windows))
+        grey = photo.colorless
+        if grey and drawn.paint is not None:
+            paint = drawn.paint[box]
+            grey = not np.ptp(paint[drawn.hole[box] & (paint[..., 3] > 0), :3], axis=1).any()
+        self._canvas = Canvas(photo, drawn, self._windows, grey)
+        for window in self._windows[:-1]:
+            self._canvas.paste(window, self._draw(window), self._rng)
+        self._last = self._draw(self._windows[-1])
+
+    def draft(self) -> Draft | None:
+        """Only if it shows the whole edit, and the photo is so much finer that `finish` is slow."""
+        to_photo, made = np.linalg.inv(self._windows[-1].from_photo), self._last
+        if len(self._windows) > 1 or align.scale_of(to_photo) < SHARPEN_FROM:
+            return None
+        rgb = greyed(made.picture) if self._canvas.grey else made.picture
+        return Draft(rgb, made.hole, to_photo)
+
+    def finish(self) -> Patch:
+        """Call it once."""
+        canvas, box, photo = self._canvas, self._box, self._canvas.photo
+        canvas.paste(self._windows[-1], self._last, self._rng)
+        made = canvas.rgb[moved(box, -canvas.origin)]
+        rgb = cv2.copyTo(made, canvas.drawn.hole[box].view(np.uint8), photo.rgb[box].copy())
+        return Patch(box, rgb, canvas.grey and photo.grey)
+
+    def _draw(self, window: windows.Window) -> Repainted:
+        stacked = self._canvas.layers(window, self._rng)
         grid = inputs.position_grid(window.to_frame, stacked.shape)
-        picture, hair = first_draft(stacked, grid, model)
+        picture, hair = run_editor(stacked, grid, self._model)
         glossy = np.zeros(hair.shape, bool)
-        if not paper:  # The refiner knows the faults of our editor only.
-            shown = partial(twins.shown_colors, photo, window.face, drawn.hole)
-            glossy = refine(picture, stacked, grid, shown)
-            color_hair(
-                picture, hair, stacked, partial(color_from_brows, photo, window.face, drawn.hole)
-            )
+        if not self._paper:  # The refiner knows the faults of our editor only.
+            around = self._canvas.photo, window.face, self._canvas.drawn.hole
+            colors = partial(twins.shown_colors, *around)
+            glossy = refine(picture, stacked, grid, colors, partial(shown_highlight, *around))
+            color_hair(picture, hair, stacked, partial(color_from_brows, *around))
         hole, sketch = (cv2.extractChannel(stacked, x.start) for x in (inputs.MASK, inputs.SKETCH))
-        picture = add_strands(picture, hair, hole, sketch, rng)
-        canvas.paste(window, Repainted(picture, hole, hair, glossy), rng)
-    made = canvas.rgb[moved(box, -canvas.origin)]
-    rgb = cv2.copyTo(made, drawn.hole[box].view(np.uint8), photo.rgb[box].copy())
-    return Patch(box, rgb, grey and photo.grey)
+        return Repainted(add_strands(picture, hair, hole, sketch, self._rng), hole, hair, glossy)
 
 
 class Canvas:
@@ -210,7 +242,7 @@ def _without_fringe(strokes: Array) -> Array:
     return strokes
 
 
-def first_draft(layers: Array, grid: Array, model: models.ModelFile | None) -> tuple[Array, Array]:
+def run_editor(layers: Array, grid: Array, model: models.ModelFile | None) -> tuple[Array, Array]:
     """The editor's output in the hole with the photo around it, as uint8 RGB, and its `hair`."""
     output, hair = models.run("editor", model, layers=layers[None], grid=grid[None])
     made = cv2.merge(

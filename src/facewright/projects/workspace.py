@@ -8,7 +8,7 @@ import numpy as np
 from facewright.arrays import Array
 from facewright.editing import reshaping
 from facewright.editing.recoloring import dye, parse_color
-from facewright.editing.repainting import repaint
+from facewright.editing.repainting import Draft, Repainting
 from facewright.face import Photo, boxes
 from facewright.face.boxes import Box, Patch
 from facewright.models import ModelFile
@@ -39,6 +39,7 @@ class Workspace:
         self._photos = Recent[Photo](2, 2 * size, lambda photo: size)
         self._patches = Recent[Patch](200, max(size, 32_000_000), lambda patch: patch.rgb.nbytes)
         self._shown: dict[str, Box | None] = {"": None}  # The steps that `changes` last gave.
+        self._begun: dict[str, Repainting] = {}  # The one that `draft` left unfinished.
 
     def photo(self, steps: Sequence[Step]) -> Photo:
         """The whole picture after `steps`."""
@@ -62,6 +63,15 @@ class Workspace:
     def shown(self) -> str:
         """The key of the picture that `changes` last led to."""
         return next(reversed(self._shown))
+
+    def draft(self, steps: Sequence[Step]) -> Draft | None:
+        """A quick look at the last step, if it is new and has one. `changes` goes on from it."""
+        keys = keys_of(steps)
+        if not steps or not isinstance(last := steps[-1], Paint) or self._patches.get(keys[-1]):
+            return None
+        begun = self._begin(self._photo(steps[:-1], keys), last)
+        self._begun = {keys[-1]: begun} if begun else {}
+        return begun.draft() if begun else None
 
     def changes(self, steps: Sequence[Step], afresh: bool) -> Patch | None:
         """The rectangle that turns the `shown` picture, or `afresh` the original, into `steps`'."""
@@ -93,16 +103,20 @@ class Workspace:
         return Patch(box, rgb, base.grey)
 
     def _patch(self, photo: Photo, step: Step, key: str) -> Patch | None:
-        if patch := self._patches.get(key) or self._compute(photo, step):
+        if patch := self._patches.get(key) or self._compute(photo, step, key):
             self._patches.put(key, patch)
         return patch
 
-    def _compute(self, photo: Photo, step: Step) -> Patch | None:
+    def _begin(self, photo: Photo, step: Paint) -> Repainting | None:
+        drawn = draw_layers(step.strokes, photo.size) if step.strokes else None
+        if drawn is None or not drawn.hole[drawn.box].any():
+            return None
+        return Repainting(photo, drawn, step.seed, self._model)
+
+    def _compute(self, photo: Photo, step: Step, key: str) -> Patch | None:
         if isinstance(step, Paint):
-            drawn = draw_layers(step.strokes, photo.size) if step.strokes else None
-            if drawn is None or not drawn.hole[drawn.box].any():
-                return None
-            return repaint(photo, drawn, step.seed, self._model)
+            begun = self._begun.pop(key, None) or self._begin(photo, step)
+            return begun.finish() if begun else None
         if isinstance(step, Recolor):
             where = fill_outlines(step.outlines, photo.size)
             return dye(photo, where, parse_color(step.color)) if where.any() else None

@@ -11,6 +11,8 @@ from fastapi import APIRouter, Response, UploadFile
 from fastapi.responses import JSONResponse
 from PIL import Image
 
+from facewright.arrays import Array
+from facewright.editing.repainting import Draft
 from facewright.editing.reshaping import HANDLES
 from facewright.editing.tracing import trace_paths
 from facewright.errors import FacewrightError
@@ -34,6 +36,7 @@ class State(Strict):
 
 class Update(State):
     since: str = ""  # The X-Key of the picture that the page shows.
+    draft: bool = False  # Whether a draft will do for now.
 
 
 @router.get("/start")
@@ -92,9 +95,17 @@ async def changes(desk: TheDesk, photo_id: str, update: Update) -> Response:
     """Raw RGBA for the rectangle `X-Box` (x, y, w, h), transparent where the original shows.
 
     If `X-Afresh` is true, the rectangle goes over the original rather than the picture `since`.
+    A draft has `X-Draft` instead: its width and height, then the CSS matrix that places it.
     """
 
     def work(opened: OpenPhoto) -> Response:
+        original = opened.workspace.original
+        if (
+            update.draft
+            and original.alpha is None
+            and (draft := opened.workspace.draft(update.steps))
+        ):
+            return _draft_response(original, draft)
         afresh = update.since != opened.workspace.shown
         patch = opened.workspace.changes(update.steps, afresh)
         headers = {"X-Key": opened.workspace.shown, "X-Afresh": json.dumps(afresh)}
@@ -103,7 +114,7 @@ async def changes(desk: TheDesk, photo_id: str, update: Update) -> Response:
         if patch is None:
             return Response(status_code=204, headers=headers)
         headers["X-Box"] = json.dumps([*corner(patch.box).tolist(), *patch.rgb.shape[1::-1]])
-        pixels = _overlay(opened.workspace.original, patch)
+        pixels = _overlay(original, patch)
         return Response(pixels, headers=headers, media_type="application/octet-stream")
 
     return await desk.run_on(photo_id, work)
@@ -113,9 +124,20 @@ def _overlay(original: Photo, patch: Patch) -> bytes:
     same = cv2.inRange(cv2.absdiff(patch.rgb, original.rgb[patch.box]), np.zeros(3), np.zeros(3))
     changed = cv2.bitwise_not(same)
     alpha = changed if original.alpha is None else cv2.min(changed, original.alpha[patch.box])
-    rgb = profiles.to_srgb(patch.rgb, original.metadata.icc_profile)
-    rgba = cv2.insertChannel(alpha, cv2.cvtColor(rgb, cv2.COLOR_RGB2RGBA), 3)
-    return rgba.tobytes()
+    return _rgba(original, patch.rgb, alpha)
+
+
+def _draft_response(original: Photo, draft: Draft) -> Response:
+    # CSS counts from a pixel's corner, not its centre.
+    matrix = align.shift(0.5, 0.5) @ draft.to_photo @ align.shift(-0.5, -0.5)
+    place = json.dumps([*draft.hole.shape[::-1], *matrix[:2].T.ravel().tolist()])
+    pixels = _rgba(original, draft.rgb, draft.hole)
+    return Response(pixels, headers={"X-Draft": place}, media_type="application/octet-stream")
+
+
+def _rgba(original: Photo, rgb: Array, alpha: Array) -> bytes:
+    shown = profiles.to_srgb(rgb, original.metadata.icc_profile)
+    return cv2.insertChannel(alpha, cv2.cvtColor(shown, cv2.COLOR_RGB2RGBA), 3).tobytes()
 
 
 @router.post("/photos/{photo_id}/faces")

@@ -71,10 +71,9 @@ def with_grain(
 
 def _exemplars(view: View, side: int, shape: tuple[int, ...], rng: np.random.Generator) -> Array:
     """Top left corners (N, 2) of blocks of the photo that lie clear of the hole, and near it."""
-    away = cv2.distanceTransform(255 - view.hole[::4, ::4], cv2.DIST_L2, 3) * 4
-    spots = np.argwhere(
-        (away > max(structure.PATCH, side * align.scale_of(view.from_photo)) + 3) & (away < 48)
-    )
+    away = cv2.distanceTransform(255 - view.hole[::4, ::4], cv2.DIST_L2, 3)  # In cells of 4 pixels.
+    nearest = max(structure.PATCH, side * align.scale_of(view.from_photo)) + 3
+    spots = np.argwhere((away > nearest / 4) & (away < 12))
     spots = rng.permutation(spots)[:MOST_EXEMPLARS, ::-1] * 4
     corners = np.rint(align.apply(np.linalg.inv(view.from_photo), spots) - side / 2).astype(int)
     return corners[((corners >= 0) & (corners + side <= np.array(shape[1::-1]))).all(1)]

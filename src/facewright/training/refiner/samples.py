@@ -9,7 +9,7 @@ from numpy.random import Generator
 from facewright.arrays import Array
 from facewright.editing import inputs
 from facewright.editing.refining import zone_distances
-from facewright.editing.repainting import first_draft
+from facewright.editing.repainting import run_editor
 from facewright.face.boxes import scaled
 from facewright.training.data import Faces
 from facewright.training.editor.parts import BROWS, EYES, IRISES, PUPILS
@@ -44,7 +44,7 @@ class RefinerSampler:
     def _edit(self, number: int) -> dict[str, Array]:
         rng = np.random.default_rng([self.options.seed, number])
         sample, corner = self._draw(rng.random() < WIDE_SHARE, rng)
-        return _cropped(sample, first_draft(sample["layers"], sample["grid"], None)[0], corner)
+        return _cropped(sample, run_editor(sample["layers"], sample["grid"], None)[0], corner)
 
     def _blur(self, rng: Generator) -> dict[str, Array]:
         """Unlike the editor's, this picture lies exactly on the photo, so it teaches shapes."""

@@ -6,6 +6,7 @@ import { byId, contextOf } from "./dom.js";
 
 const photo = byId("photo", HTMLImageElement);
 export const changes = byId("changes", HTMLCanvasElement);
+const draft = byId("draft", HTMLCanvasElement);
 /** The part of the photo that the canvas covers. @type {Box} */
 let covered = [0, 0, 0, 0];
 
@@ -23,6 +24,19 @@ export async function loadPicture(preview) {
 
 export function clearChanges() {
   cover([0, 0, 0, 0]);
+  clearDraft();
+}
+
+/** Lay a coarse picture over the rest.
+ * @param {number[]} place Its width and height, then a CSS matrix. @param {ArrayBuffer} rgba */
+export function putDraft([width = 0, height = 0, ...matrix], rgba) {
+  Object.assign(draft, { width, height });
+  draft.style.transform = `matrix(${matrix})`;
+  contextOf(draft).putImageData(new ImageData(new Uint8ClampedArray(rgba), width, height), 0, 0);
+}
+
+export function clearDraft() {
+  if (draft.width) draft.width = 0;
 }
 
 /** @param {Box} box @param {ArrayBuffer} rgba */

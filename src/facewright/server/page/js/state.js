@@ -21,7 +21,7 @@ export const state = {
   reshaped: null,
 };
 
-/** @typedef {"open" | "steps" | "shown" | "tool" | "faces" | "view" | "color"} Topic */
+/** @typedef {"open" | "steps" | "drafted" | "shown" | "tool" | "faces" | "view" | "color"} Topic */
 const bus = new EventTarget();
 
 /** @param {Topic[]} topics @param {() => unknown} listener */
