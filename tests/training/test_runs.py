@@ -55,7 +55,7 @@ def test_every_loss_of_the_paper_takes_part_and_all_networks_learn(trainer):
     assert set(terms) == {
         *("pixel", "edges", "lattice", "parts", "tv", "perceptual", "style"),
         *("adversarial", "critic", "penalty", "drift"),
-        *("lpips", "texture", "real", "fake"),
+        *("lpips", "tone", "texture", "real", "fake"),
     }
     assert all(value.isfinite() and value != 0 for value in terms.values())
     moved = {

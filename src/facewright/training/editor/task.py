@@ -62,7 +62,8 @@ class EditorTask:
             naming.append(losses.part_naming(parts, group["parts"], weight * mask + everywhere))
             composite = torch.lerp(target, output, mask)
             edges.append(losses.edges(composite, target, strict))
-            tones.append((losses.tone(composite, target, mask) * _hinted(hints) * vote).sum())
+            if recipe.tone:
+                tones.append((losses.tone(composite, target, mask) * _hinted(hints) * vote).sum())
             lattices.append(losses.lattice(composite, target, weight, STRIDE))
             patches += _patches((composite, target, hints), group["focus"], recipe.patch)
             if self.lpips is not None:
@@ -72,7 +73,6 @@ class EditorTask:
         terms = {
             "pixel": torch.stack(pixel).sum() / total,
             "edges": recipe.edges * torch.stack(edges).sum() / total,
-            "tone": recipe.tone * torch.stack(tones).sum() / total,
             "lattice": recipe.lattice * torch.stack(lattices).sum() / total,
             "parts": recipe.parts * torch.stack(naming).sum() / total,
         }
@@ -80,6 +80,8 @@ class EditorTask:
         mask = hints[:, :1]
         if recipe.total_variation:
             terms["tv"] = recipe.total_variation * losses.total_variation(fake, mask)  # Eqs. 7, 8
+        if tones:
+            terms["tone"] = recipe.tone * torch.stack(tones).sum() / total
         if distances:
             count = sum(len(group["target"]) for group in batch)
             terms["lpips"] = recipe.lpips * torch.stack(distances).sum() / count
