@@ -11,6 +11,7 @@ import numpy as np
 from facewright.arrays import Array
 from facewright.face import Face, Photo, align
 from facewright.face.boxes import around, corner, is_empty
+from facewright.face.contours import iris_radius
 
 SIDE = 25
 FAINTEST = 20  # Levels above the iris's own. Anything fainter is no highlight,
@@ -30,7 +31,7 @@ def shown_highlight(photo: Photo, face: Face | None, hole: Array) -> Array | Non
     irises = face.contours["left_iris"], face.contours["right_iris"]
     across = irises[1][0] - irises[0][0]
     for points in irises:
-        radius = np.linalg.norm(points[1:] - points[0], axis=1).mean()
+        radius = iris_radius(points)
         box = around(points[:1], 1.5 * radius, hole.shape)
         if not is_empty(box) and not hole[box].any():
             axis = across * radius / (np.linalg.norm(across) + 1e-6)

@@ -68,12 +68,17 @@ def mirrored(points: Array, width: int) -> Array:
     return (points * [-1, 1] + [width - 1, 0])[mirror_order()]
 
 
+def iris_radius(iris: Array) -> float:
+    """From an iris's five points."""
+    return np.linalg.norm(iris[1:] - iris[0], axis=1).mean()
+
+
 def outline(points: Array, name: str) -> Array:
     """One contour of `points` (155, 2) as a polygon. An iris becomes a full circle."""
     polygon = points[CONTOURS[name]]
     if not name.endswith("iris"):
         return polygon
-    radius = np.linalg.norm(polygon[1:] - polygon[0], axis=1).mean()
+    radius = iris_radius(polygon)
     turn = np.linspace(0, 2 * np.pi, 32, endpoint=False)
     return polygon[0] + radius * np.stack([np.cos(turn), np.sin(turn)], axis=1)
 
