@@ -21,3 +21,16 @@ def test_edges_are_traced_where_there_is_no_face():
     radii = np.linalg.norm(np.argwhere(fw.trace(photo, np.ones((200, 200), bool))) - 100, axis=1)
     assert len(radii) > 250
     assert np.abs(radii - 50).max() < 2.5
+
+
+def test_the_jaw_is_traced_on_its_real_edge_where_the_contour_points_miss_it(portrait):
+    photo = fw.open(portrait.rgb.copy())
+    face = photo.faces[0]
+    skin, oval = face.mask("skin"), face.contours["oval"]
+    oval += 0.12 * (oval.mean(0) - oval)
+    wrong = np.rint(oval[12:25]).astype(np.int32)
+    mask = cv2.polylines(np.zeros(skin.shape, np.uint8), [wrong], False, 1, 56).view(bool)
+    away = cv2.distanceTransform((~fw.trace(photo, mask)).view(np.uint8), cv2.DIST_L2, 3)
+    rim = (cv2.Canny(skin * np.uint8(255), 50, 100) > 0) & mask
+    assert np.median(away[rim]) < 4
+    assert np.median(away[wrong[:, 1], wrong[:, 0]]) > 6

@@ -56,6 +56,12 @@ class Face:
                 mask &= ~self.mask(feature)
         return mask
 
+    def bare_area(self, from_photo: Array, size: tuple[int, int]) -> Array:
+        """Bool: where the face itself shows, glasses included, in a view of the photo."""
+        chances, to_map = self._regions
+        chance = chances[..., Region.SKIN] + chances[..., Region.GLASSES]
+        return align.warp(chance, from_photo @ np.linalg.inv(to_map), size) > 0.5
+
     def describe(self) -> dict[str, Any]:
         """The box, score and contours as plain data, for JSON."""
         contours = {name: points.round(1).tolist() for name, points in self.contours.items()}
