@@ -4,11 +4,14 @@ import pytest
 
 from facewright.editing import inputs
 from facewright.editing.refining import zone_distances
+from facewright.face.contours import Region
 from facewright.training.data import Faces
 from facewright.training.editor.colors import dye, dye_and_paint
 from facewright.training.editor.crops import Crop, with_mouth_of
-from facewright.training.editor.parts import LIPS
+from facewright.training.editor.earrings import with_earring
+from facewright.training.editor.parts import LIPS, grow
 from facewright.training.editor.samples import EditorSampler, EditorSamples
+from facewright.training.editor.sketches import FACE, OUTLINE, line_map
 
 
 @pytest.fixture(scope="module")
@@ -75,6 +78,38 @@ def test_a_borrowed_mouth_lands_on_the_old_one_in_the_hosts_light(samples):
     assert np.array_equal(result.parts, parts)
     assert np.allclose(result.points, points)
     assert 0 < np.abs(result.photo.astype(int) - photo)[parts == LIPS].mean() < 6
+
+
+def test_a_border_between_two_regions_is_one_line_on_the_photos_edge():
+    parts, photo = np.zeros((256, 256), np.uint8), np.full((256, 256, 3), 230, np.uint8)
+    parts[40:100, 40:216], parts[100:216, 40:216] = Region.HAIR, Region.SKIN
+    photo[40:103, 40:216], photo[103:216, 40:216] = 30, (200, 150, 120)
+    column = line_map(photo, parts)[:, 128]
+    rows = np.flatnonzero((column == FACE) | (column == OUTLINE))
+    assert list(column[rows]) == [OUTLINE, FACE, FACE]
+    assert np.abs(rows - [39.5, 102.5, 215.5]).max() < 1
+
+
+def test_an_earring_lies_under_its_strokes_in_the_colour_painted(rng):
+    nothing = np.zeros((128, 128), np.uint8)
+    bare, errors = Crop(np.full((128, 128, 3), 200, np.uint8), nothing, nothing, None, None), []
+    for _ in range(30):
+        worn, sketch, brush = with_earring(bare, rng)
+        earring = worn.parts == Region.EARRING
+        assert grow(earring, 2)[sketch].all()
+        assert (worn.photo[~grow(earring, 12)] == 200).all()
+        if (painted := (brush[..., 3] > 0) & grow(earring, -1)).any():
+            errors.append(np.abs(np.median(worn.photo[painted] - 1.0 * brush[painted, :3], 0)))
+    assert len(errors) > 15
+    assert np.median(errors) < 25
+
+
+def test_an_earring_is_all_in_the_hole_and_always_asked_for(samples, rng):
+    for _ in range(30):
+        sample = samples.draw(128, rng, {"earring": 1})
+        earring = sample["layers"][sample["parts"] == Region.EARRING]
+        assert earring[:, inputs.MASK].all()
+        assert earring[:, [inputs.SKETCH.start, inputs.PAINTED.start]].any()
 
 
 def test_the_refiners_crops_are_redrawn_inside_the_hole_and_true_around_it(trainer, rng):

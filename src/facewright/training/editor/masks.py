@@ -76,6 +76,16 @@ def over_region(region: Region, parts: Array, rng: Generator) -> Array:
     return mask
 
 
+def around_drawing(area: Array, rng: Generator) -> Array:
+    """A small new thing's `area`, brushed along with a margin or covered whole."""
+    canvas = area.astype(np.uint8)
+    if rng.random() < 0.5:
+        hull = cv2.convexHull(cv2.findNonZero(canvas))
+        shifts = rng.normal(0, 4, (2, 1, 1, 2)).astype(np.int32)
+        cv2.fillPoly(canvas, [cv2.convexHull(np.vstack([hull, *(hull + shifts)]))], 1)
+    return grow(canvas.view(bool), int(rng.integers(5, 16)))
+
+
 def blemishes(shape: tuple[int, ...], rng: Generator) -> Array:
     """A few small dabs."""
     canvas = np.zeros(shape, np.uint8)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -15,6 +16,7 @@ from facewright.training.data import Faces
 from facewright.training.editor import masks
 from facewright.training.editor.colors import dye_and_paint, part_colors, picked_colors
 from facewright.training.editor.crops import Crop, with_mouth_of
+from facewright.training.editor.earrings import ear_place, with_earring
 from facewright.training.editor.parts import (
     BROWS,
     EYES,
@@ -26,15 +28,15 @@ from facewright.training.editor.parts import (
 from facewright.training.editor.sketches import draw_sketch, line_map
 
 # How often each kind of mask is drawn, by the size of the window.
-SMALL = {"eye": 18, "iris": 7, "brow": 9, "lips": 14, "new lips": 16, "nose": 13, "jaw": 6}
-SMALL |= {"free": 30, "blemish": 3}
-MEDIUM = {"features": 16, "free": 40, "hair": 18, "large": 28, "all": 6, "glasses": 3, "jaw": 4}
-WHOLE = {"hair": 20, "free": 8, "large": 58, "all": 14}
+SMALL = {"eye": 15, "iris": 6, "brow": 8, "lips": 12, "new lips": 14, "nose": 10, "jaw": 18}
+SMALL |= {"free": 36, "blemish": 3, "earring": 20}
+MEDIUM = {"features": 14, "free": 44, "hair": 20, "large": 20, "all": 5, "glasses": 3, "jaw": 9}
+WHOLE = {"hair": 16, "free": 6, "large": 67, "all": 11}
 HED_SHARE = 0.1  # Of the sketches.
 # The chance of each hint, for the kinds of mask where it is not the usual one.
-_SKETCHED = {"blemish": 0, "all": 1, "new lips": 1, "large": 0.4, "free": 0.9}
+_SKETCHED = {"blemish": 0, "all": 1, "new lips": 1, "large": 0.3, "free": 0.9}
 _COLORED = {"blemish": 0, "all": 0.9, "iris": 0.9, "lips": 0.75, "new lips": 0.35}
-_COLORED |= {"large": 0.35}
+_COLORED |= {"large": 0.25}
 
 _CONTOURS = {"eye": "{}_eye", "iris": "{}_iris", "brow": "{}_brow", "lips": "outer_lips"}
 _CONTOURS |= {"new lips": "outer_lips", "nose": "nose", "jaw": "oval"}
@@ -42,7 +44,16 @@ _CONTOURS |= {"new lips": "outer_lips", "nose": "nose", "jaw": "oval"}
 # The eye goes to the features first, so errors there cost more.
 _IMPORTANCE = np.ones(PART_COUNT, np.float32)
 _IMPORTANCE[BROWS:], _IMPORTANCE[[Region.BACKGROUND, Region.CLOTHES]] = 2.5, 0.7
-_IMPORTANCE[[EYES, IRISES, PUPILS]] = 4
+_IMPORTANCE[[EYES, IRISES, PUPILS, Region.EARRING]] = 4
+
+
+class Edit(NamedTuple):
+    """The result that is wanted, and the layers that ask for it."""
+
+    crop: Crop
+    mask: Array
+    sketch: Array
+    color: Array
 
 
 class EditorSamples:
@@ -51,7 +62,7 @@ class EditorSamples:
     def __init__(self, faces: Faces, dyeing: float = 1) -> None:
         """`dyeing` scales the chance that a part is given a made-up colour."""
         self.faces, self.dyeing = faces, dyeing
-        self.lines = faces.shelf("lines", lambda i: line_map(faces.photos[i], faces.parts[i]))
+        self.lines = faces.shelf("strokes", lambda i: line_map(faces.photos[i], faces.parts[i]))
 
     def draw(
         self, size: int, rng: Generator, odds: Mapping[str, int] | None = None
@@ -64,31 +75,10 @@ class EditorSamples:
         """
         while True:
             kind = _choose(odds or (SMALL if size < 224 else MEDIUM if size < 416 else WHOLE), rng)
-            contour = _CONTOURS.get(kind, "").format(rng.choice(["left", "right"]))
-            by_hed = rng.random() < HED_SHARE
-            crop = self._crop(size, kind, contour, by_hed, rng)
-            mask = np.zeros((size, size), bool)
-            if kind == "new lips":
-                donor = self._crop(size + 64, kind, contour, by_hed, rng)
-                crop, mask = with_mouth_of(crop, donor)
-            photo, parts, lines, points, to_frame = crop
-            mask |= _draw_mask(kind, contour, parts, points, rng)
-            if np.count_nonzero(mask) > 60:
+            edit = self._earring(size, rng) if kind == "earring" else self._edit(size, kind, rng)
+            if edit:
                 break
-        sketched = rng.random() < _SKETCHED.get(kind, 0.85)
-        colored = rng.random() < _COLORED.get(kind, 0.58)
-        sketch = np.zeros_like(mask)
-        if sketched:
-            sketch = lines > 0 if by_hed else draw_sketch(lines, parts, points, rng)
-        color = np.zeros((size, size, 4), np.uint8)
-        labels = with_details(parts, photo, points)
-        style = rng.random() if kind in ("free", "large") else 14 * rng.random()
-        if colored and style < 0.3:
-            color = picked_colors(photo, mask, rng)
-        elif colored and style < 0.75:
-            color = part_colors(photo, parts, mask, rng)
-        elif colored:
-            photo, color = dye_and_paint(photo, parts, points, mask, rng, self.dyeing)
+        (photo, labels, _, points, to_frame), mask, sketch, color = edit
         placed = kind not in ("free", "blemish") or rng.random() < 0.75
         near = cv2.dilate(mask.view(np.uint8), np.ones((13, 13), np.uint8))
         holes = np.flatnonzero(mask)
@@ -105,6 +95,43 @@ class EditorSamples:
         """The target of any sample."""
         return self.draw(int(rng.choice([128, 256])), rng)["target"]
 
+    def _edit(self, size: int, kind: str, rng: Generator) -> Edit | None:
+        """None if the mask missed the window."""
+        contour = _CONTOURS.get(kind, "").format(rng.choice(["left", "right"]))
+        by_hed = rng.random() < HED_SHARE
+        crop = self._crop(size, kind, contour, by_hed, rng)
+        mask = np.zeros((size, size), bool)
+        if kind == "new lips":
+            crop, mask = with_mouth_of(crop, self._crop(size + 64, kind, contour, by_hed, rng))
+        photo, parts, lines, points, _ = crop
+        mask |= _draw_mask(kind, contour, parts, points, rng)
+        if np.count_nonzero(mask) <= 60:
+            return None
+        sketch = np.zeros_like(mask)
+        if rng.random() < _SKETCHED.get(kind, 0.85):
+            sketch = lines > 0 if by_hed else draw_sketch(lines, parts, points, rng)
+        color = np.zeros((size, size, 4), np.uint8)
+        labels = with_details(parts, photo, points)
+        if rng.random() < _COLORED.get(kind, 0.58):
+            style = rng.random() if kind in ("free", "large") else 14 * rng.random()
+            if style < 0.3:
+                color = picked_colors(photo, mask, rng)
+            elif style < 0.75:
+                color = part_colors(photo, parts, mask, rng)
+            else:
+                photo, color = dye_and_paint(photo, parts, points, mask, rng, self.dyeing)
+        return Edit(crop._replace(photo=photo, parts=labels), mask, sketch, color)
+
+    def _earring(self, size: int, rng: Generator) -> Edit:
+        bare = self._crop(size, "earring", "oval", False, rng)
+        crop, sketch, color = with_earring(bare, rng)
+        mask = masks.around_drawing(crop.parts == Region.EARRING, rng)
+        if rng.random() < 0.3:
+            sketch |= draw_sketch(crop.lines, crop.parts, crop.points, rng)
+        elif color.any() and rng.random() < 0.15:
+            sketch[:] = False
+        return Edit(crop, mask, sketch, color)
+
     def _crop(self, size: int, kind: str, contour: str, by_hed: bool, rng: Generator) -> Crop:
         """A square of any face, placed for this kind of mask."""
         index = int(rng.integers(len(self.faces)))
@@ -117,6 +144,8 @@ class EditorSamples:
         if contour:
             polygon = outline(points, contour)
             centre = polygon[rng.integers(9, 28)] if kind == "jaw" else polygon.mean(0)
+            if kind == "earring":
+                centre = ear_place(points, rng)
             centre = centre + rng.normal(0, size / 16, 2)
         elif kind in ("features", "glasses", "all"):
             centre = rng.normal([256, 295], 16)

@@ -5,12 +5,15 @@ import numpy as np
 from numpy.random import Generator
 
 from facewright.arrays import Array
+from facewright.editing.borders import borders, slopes
 from facewright.editing.lines import equalized, ranked_edges
 from facewright.face.contours import Region, fill, outline
 from facewright.training.editor.parts import BROWS, grow, smooth_noise
 
 # A line map gives each line a number, so that a sample can keep or drop lines whole.
-OUTLINE, EDGES, STRANDS = 1, range(2, 192), range(192, 256)  # Edges are strongest first.
+FACE, OUTLINE = 1, 2
+EDGES, STRANDS = range(3, 192), range(192, 256)  # Edges are strongest first.
+OUTLINED = (Region.HAIR, Region.EAR, Region.HAT, Region.NECK)
 
 
 def line_map(photo: Array, parts: Array) -> Array:
@@ -19,15 +22,20 @@ def line_map(photo: Array, parts: Array) -> Array:
     lines = np.zeros_like(grey)
     for number, path in zip(STRANDS, _strands(grey, parts == Region.HAIR), strict=False):
         cv2.polylines(lines, [path], False, number)
-    outlines = np.zeros(grey.shape, bool)
-    for labels in ([Region.HAIR], [Region.EAR], [Region.HAT], [Region.NECK], [Region.EARRING]):
-        region = cv2.GaussianBlur(
-            np.isin(parts, labels).view(np.uint8) * np.uint8(255), (0, 0), 2.5
-        )
-        outlines |= cv2.Canny(region, 60, 120) > 0
-    np.maximum(lines, ranked_edges(grey, ~grow(outlines, 3), EDGES), out=lines)
-    lines[outlines] = OUTLINE
-    return lines
+    outlines, steep = np.zeros_like(grey), slopes(photo)
+    taken = np.zeros_like(grey)  # Neighbours share a border, which is drawn only once.
+    regions = [(FACE, _face(parts) | (parts == Region.GLASSES))]
+    for number, region in regions + [(OUTLINE, parts == label) for label in OUTLINED]:
+        paths = [np.rint(path).astype(np.int32) for path in borders(region, steep)]
+        drawn = cv2.polylines(np.zeros_like(grey), paths, False, number)
+        np.copyto(outlines, drawn, where=taken == 0)
+        cv2.polylines(taken, paths, False, 1, 6)
+    np.maximum(lines, ranked_edges(grey, taken == 0, EDGES), out=lines)
+    return np.where(outlines > 0, outlines, lines)
+
+
+def _face(parts: Array) -> Array:
+    return (parts == Region.SKIN) | (parts >= BROWS)
 
 
 def _strands(grey: Array, hair: Array) -> list[Array]:
@@ -58,15 +66,15 @@ def draw_sketch(lines: Array, parts: Array, points: Array, rng: Generator) -> Ar
     edges = EDGES[: int(len(EDGES) * rng.random() ** 1.5)]
     keep[edges] = rng.random(len(edges)) < 0.85
     keep[STRANDS] = rng.random(len(STRANDS)) < rng.uniform(-0.2, 1.2)
-    keep[OUTLINE] = rng.random() < 0.9
+    keep[[FACE, OUTLINE]] = rng.random() < np.array([0.95, 0.9])
     if rng.random() < 0.25:  # Edges alone, as a tracing gives.
         keep[EDGES[: rng.integers(30, len(EDGES))]] = 1
         sketch = keep[lines]
     else:
         sketch = keep[lines]
-        face = (parts == Region.SKIN) | (parts >= BROWS)
+        face = _face(parts)
         if rng.random() < 0.5:
-            sketch[face & (lines != OUTLINE)] = 0
+            sketch[face & (lines > OUTLINE)] = 0
         else:
             sketch[grow((parts >= BROWS) | fill(points, parts.shape, "nose"), 5)] = 0
         visible = grow(face | (parts == Region.GLASSES), 5)
@@ -112,7 +120,6 @@ def _feature_lines(shape: tuple[int, ...], points: Array, rng: Generator) -> Arr
         add(0.9, inner[10:])
     else:
         add(0.95, (inner[:11] + inner[:9:-1]) / 2)
-    add(0.85, outline(points, "oval")[8:29], 1.0)
     canvas = irises * fill(points, shape, "left_eye", "right_eye")
     return cv2.polylines(canvas, [np.rint(path).astype(np.int32) for path in paths], False, 1)
 
