@@ -29,7 +29,7 @@ def borders(region: Array, steep: Array) -> list[Array]:
     found, _ = cv2.findContours(region.view(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)
     paths = []
     for loop in (x[:, 0] for x in found if len(x) >= SHORTEST):
-        inner = ((loop > 1) & (loop < np.subtract(region.shape[::-1], 2))).all(1)
+        inner = np.all((loop > 1) & (loop < np.subtract(region.shape[::-1], 2)), axis=1)
         points = _snapped(_along(loop, 3), steep)
         points, inner = np.vstack([points, points[:1]]), np.append(inner, inner[0])
         cuts = np.flatnonzero(np.diff(inner)) + 1

@@ -130,7 +130,8 @@ def _shaded(
 ) -> tuple[Array, Array]:
     """`photo` with `solid` on it as a rounded, shiny body with a shadow, and where that is."""
     depth = cv2.distanceTransform(solid, cv2.DIST_L2, cv2.DIST_MASK_PRECISE)
-    count, bodies = cv2.connectedComponents(solid)
+    count, found = cv2.connectedComponents(solid)
+    bodies: Array = found
     radii = np.zeros(count, np.float32)
     np.maximum.at(radii, bodies[solid > 0], depth[solid > 0])
     height = cv2.GaussianBlur(np.sqrt(depth * (2 * radii[bodies] - depth)), (0, 0), 1.5)
