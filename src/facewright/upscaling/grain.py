@@ -15,7 +15,8 @@ from facewright.face import align
 from facewright.upscaling import structure
 
 MOST_EXEMPLARS = 96
-SHORTLIST = 6  # The closest in colour are ranked by eq. 1, and one of the better half is taken.
+SHORTLIST = 6  # The closest are ranked by eq. 1, and one of the better half is taken.
+LEVELS_PER_PIXEL = 0.4  # How distance in the window counts beside a difference in colour.
 LOUDEST = 1.6  # Times the exemplars' median. What is stronger is an edge or a mark, not grain.
 MOST_NOISE = 3.0  # In levels.
 
@@ -82,14 +83,20 @@ def _exemplars(view: View, side: int, shape: tuple[int, ...], rng: np.random.Gen
 def _match(
     view: View, targets: Array, sources: Array, levels: Array, rng: np.random.Generator
 ) -> tuple[Array, Array]:
-    """For each of the photo's points `targets`: an exemplar, and the usual level of grain there."""
+    """For each of the photo's points `targets`: an exemplar, and the level of grain there.
+
+    That is the least among similar exemplars, as any more may be an edge, a hair or stubble.
+    """
     smooth = cv2.blur(view.picture, (3, 3))
     limit = np.array(smooth.shape[1::-1]) - structure.PATCH
     corners = [
         np.clip(align.apply(view.from_photo, x) - 4, 0, limit).astype(int)
         for x in (targets, sources)
     ]
-    wanted, given = (smooth[y + 4, x + 4].astype(np.float32) for x, y in (c.T for c in corners))
+    wanted, given = (
+        np.hstack([smooth[c[:, 1] + 4, c[:, 0] + 4], LEVELS_PER_PIXEL * c], dtype=np.float32)
+        for c in corners
+    )
     listed = cv2.batchDistance(wanted, given, -1, normType=cv2.NORM_L1, K=SHORTLIST)[1].astype(
         np.intp
     )
@@ -97,7 +104,7 @@ def _match(
     order = structure.nearest(patches, deep[listed])
     rows = np.arange(len(listed))
     chosen = listed[rows, order[rows, rng.integers(SHORTLIST // 2, size=len(rows))]]
-    return chosen, np.sort(levels[listed], axis=1)[:, SHORTLIST // 2 - 1]
+    return chosen, levels[listed].min(1)
 
 
 def _fine(blocks: Array) -> Array:
