@@ -14,7 +14,7 @@ import facewright as fw
 from facewright.training.editor.parts import grow
 
 SHAPE = (512, 512)
-BROWN, GOLD, GREEN = (84, 56, 38), (215, 175, 80), (88, 120, 78)
+BROWN, GOLD, GREEN, RUBY = (84, 56, 38), (215, 175, 80), (88, 120, 78), (170, 25, 50)
 
 
 def drawn(*paths, width=1):
@@ -57,7 +57,7 @@ def nose_and_jaw(photo, contours):
     nose, jaw = contours["nose"], contours["oval"][9:28]
     narrow = nose.mean(0) + (nose - nose.mean(0)) * (0.8, 0.95)
     slim = jaw + np.sin(np.linspace(0, 2 * np.pi, len(jaw)))[:, None] * (-12, 0)
-    mask = grow(drawn(nose, width=0), 10) | drawn(jaw, slim, width=24)
+    mask = grow(drawn(nose, width=0), 10) | drawn(jaw, slim, width=44)
     return mask, drawn(narrow[4:13], slim), None
 
 
@@ -103,6 +103,13 @@ def earring(photo, contours):
     return drawn(ring, width=20), drawn(ring), painted((drawn(ring, width=3), GOLD))
 
 
+def drop_earring(photo, contours):
+    lobe = contours["oval"][10] + (8, 6)
+    lines = arc(lobe, 5), lobe + np.array([(0, 5), (0, 14)]), arc(lobe + (0, 27), (9, 13))
+    color = painted((drawn(*lines[:2], width=3), GOLD), (drawn(lines[2], width=0), RUBY))
+    return drawn(*lines, width=24), drawn(*lines), color
+
+
 def no_glasses(photo, contours):
     eyes = [contours[f"{side}_eye"][[*range(16), 0]] for side in ("left", "right")]
     mask = photo.faces[0].mask("glasses") | drawn(*eyes, width=50)
@@ -121,8 +128,8 @@ def from_nothing(photo, contours):
     return everything, fw.trace(photo, everything), painted(*dabs)
 
 
-EDITS = (teeth, nose_and_jaw, eye_color, new_eyes, long_hair, new_hair, earring, no_glasses)
-EDITS += (blemish, from_nothing)
+EDITS = (teeth, nose_and_jaw, eye_color, new_eyes, long_hair, new_hair, earring, drop_earring)
+EDITS += (no_glasses, blemish, from_nothing)
 
 
 def shown(photo, mask, sketch, color):
