@@ -105,7 +105,7 @@ def earring(photo, contours):
 
 def drop_earring(photo, contours):
     lobe = contours["oval"][10] + (8, 6)
-    lines = arc(lobe, 5), lobe + np.array([(0, 5), (0, 14)]), arc(lobe + (0, 27), (9, 13))
+    lines = arc(lobe, 5), lobe + np.array([(0, 5), (0, 14)]), arc(np.add(lobe, (0, 27)), (9, 13))
     color = painted((drawn(*lines[:2], width=3), GOLD), (drawn(lines[2], width=0), RUBY))
     return drawn(*lines, width=24), drawn(*lines), color
 
