@@ -130,12 +130,12 @@ PRESETS = {
         # Pixel and part losses alone are the quickest way to a first rough face.
         "start": Preset(batch_size=14, learning_rate=2e-3, cooldown=0.02),
         "cpu": Preset(
-            batch_size=11,
+            batch_size=12,  # Each window's share is whole, so no process waits for another.
             learning_rate=6e-4,
             cooldown=0.9,
             average_steps=200,
             editor=replace(
-                _LIFELIKE, windows=((128, 15), (256, 4), (512, 3)), patch=96, vgg_share=0.375
+                _LIFELIKE, windows=((128, 8), (256, 2), (512, 2)), patch=96, vgg_share=0.375
             ),
         ),
         "gpu": Preset(
