@@ -8,16 +8,19 @@ ALL = np.full((128, 128), 255, np.uint8)
 
 
 @pytest.mark.parametrize("along", [(0, 1), (1, 0), (1, 1), (1, -1)])
-def test_strands_follow_the_sketch_and_keep_the_colour(rng, along):
+@pytest.mark.parametrize("guide", ["sketch", "locks"])
+def test_strands_follow_their_guide_and_keep_the_colour(rng, along, guide):
     rows, columns = np.indices(ALL.shape)
-    sketch = ALL * ((rows * along[1] - columns * along[0]) % 24 == 0)
-    result = add_strands(FLAT, HAIR, ALL, sketch, rng)[..., 0].astype(float)
+    place = (rows * along[1] - columns * along[0]) % 24
+    sketch = ALL * (place == 0) * (guide == "sketch")
+    picture = FLAT + ALL[..., None] // 50 * (place[..., None] < 12) * (guide == "locks")
+    result = add_strands(picture, HAIR, ALL, sketch, rng)[..., 0] - picture[..., 0].astype(float)
     lengthwise, across = (
         np.abs(result - np.roll(result, step, (0, 1)))[8:-8, 8:-8].mean()
         for step in (along, (along[1], -along[0]))
     )
     assert lengthwise < 0.4 * across
-    assert result.mean() == pytest.approx(100, abs=1.5)
+    assert result.mean() == pytest.approx(0, abs=1.5)
 
 
 def test_no_strands_off_the_hair_or_beside_hair_that_has_none(rng):

@@ -1,6 +1,6 @@
-"""Strands for repainted hair. The network decides where hair is and its colour, but draws it flat.
+"""Strands for repainted hair. The network draws its shape, colour and locks, but no single hairs.
 
-The strands are seeded noise, stretched along the sketch's lines and the real hair nearby.
+The strands are seeded noise, stretched along the sketch's lines, those locks and real hair nearby.
 """
 
 from functools import cache
@@ -34,9 +34,7 @@ def add_strands(
         np.s_[y : y + height, x : x + width],
         np.s_[y // 4 : (y + height) // 4, x // 4 : (x + width) // 4],
     )
-    cos, sin = (
-        cv2.resize(part[cells], (width, height)) for part in _flow(picture, hair, erased, sketch)
-    )
+    cos, sin = (cv2.resize(part[cells], (width, height)) for part in _flow(picture, hair, sketch))
     noise = _noise(cv2.phase(cos, sin), *rng.integers(TILE, size=2).tolist())
     strength = _strength(picture, hair, erased)
     gain = cv2.copyTo(noise * cv2.resize(strength * amount[cells], (width, height)), hole[box])
@@ -63,7 +61,7 @@ def _strength(picture: Array, hair: Array, erased: Array) -> float:
     return min(STRENGTH, 1.3 * float(np.median(cells.std(1) / _levels(cells).mean(1))))
 
 
-def _flow(picture: Array, hair: Array, erased: Array, sketch: Array) -> tuple[Array, Array]:
+def _flow(picture: Array, hair: Array, sketch: Array) -> tuple[Array, Array]:
     """At the size of `hair`: cosine and sine of twice the angle across the strands, unscaled."""
 
     def tensor(grey: Array) -> Array:
@@ -71,12 +69,9 @@ def _flow(picture: Array, hair: Array, erased: Array, sketch: Array) -> tuple[Ar
         both = cv2.merge([dx * dx - dy * dy, 2 * dx * dy])
         return cv2.resize(both, hair.shape[::-1], interpolation=cv2.INTER_AREA)
 
-    real = (
-        tensor(cv2.pyrDown(cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY)))
-        * (hair * (erased == 0))[..., None]
-    )
+    seen = tensor(cv2.pyrDown(cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY))) * hair[..., None]
     outline = tensor(cv2.blur(hair, (3, 3)))  # With nothing better, hair runs along its own edge.
-    votes = tensor(cv2.pyrDown(sketch)) + real + 30 * outline
+    votes = tensor(cv2.pyrDown(sketch)) + seen + 30 * outline
     near = cv2.blur(cv2.blur(votes, (5, 5)), (5, 5))
     field = near + 0.1 * cv2.blur(cv2.blur(near, (21, 21)), (21, 21))
     return field[..., 0] + 1e-4, field[..., 1]
