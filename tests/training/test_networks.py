@@ -12,10 +12,10 @@ from facewright.training.editor.generator import GatedConv, Generator, channel_n
 from facewright.training.editor.parts import PART_COUNT
 from facewright.training.editor.regions import RegionFill
 from facewright.training.editor.spreading import (
+    DoubledCells,
     Walls,
     color_by_part,
     double,
-    doubled_cells,
     push_pull,
 )
 from facewright.training.muon import orthogonalize
@@ -60,7 +60,7 @@ def test_a_line_keeps_two_colours_apart():
 
 def test_doubling_by_convolution_is_bilinear_up_to_the_edges():
     half = torch.rand(2, 3, 6, 10)
-    assert torch.allclose(torch.pixel_shuffle(doubled_cells(half), 4), double(half), atol=1e-6)
+    assert torch.allclose(torch.pixel_shuffle(DoubledCells()(half), 4), double(half), atol=1e-6)
 
 
 def test_a_dab_colours_its_whole_part_and_no_other():
@@ -121,5 +121,5 @@ def test_thinning_vgg_loses_nothing_when_channels_repeat():
 def test_orthogonalize_evens_out_singular_values():
     torch.manual_seed(0)
     left, _, right = torch.linalg.svd(torch.randn(12, 40), full_matrices=False)
-    evened = left.T @ orthogonalize(left * torch.logspace(0, -2, 12) @ right) @ right.T
+    evened = left.T @ orthogonalize([left * torch.logspace(0, -2, 12) @ right])[0] @ right.T
     assert torch.allclose(evened, torch.eye(12), atol=0.35)

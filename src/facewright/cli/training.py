@@ -74,6 +74,9 @@ def train(
     vgg: Vgg = None,
     seed: Annotated[int, Option(min=0, help="Seeds the samples and new weights.")] = 0,
     save_seconds: Annotated[float, Option(min=0, help="The time between checkpoints.")] = 120,
+    fuse: Annotated[
+        bool, Option("--compile", help="Compile the editor's step. It takes minutes to start.")
+    ] = False,
 ) -> None:
     """Train a model, on a GPU if there is one."""
     _require_extra()
@@ -92,6 +95,7 @@ def train(
         seed=seed,
         workers=start.default_workers() if workers is None else workers,
         save_seconds=save_seconds,
+        compile=fuse,
     )
     start.train(options, output, typer.echo)
 

@@ -1,6 +1,7 @@
 """A run's state as one safetensors file: weights, their average, optimiser state and progress."""
 
 import json
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
@@ -37,6 +38,12 @@ class Checkpoint:
     def section(self, prefix: str) -> dict[str, Tensor]:
         """The tensors whose names start with `prefix`, without it."""
         return {k.removeprefix(prefix): v for k, v in self.tensors.items() if k.startswith(prefix)}
+
+    def other_networks(self, names: Iterable[str]) -> dict[str, Tensor]:
+        """The weights of all networks but these, under their full names."""
+        prefixes = tuple(f"networks/{name}." for name in names)
+        stored = self.tensors.items()
+        return {k: v for k, v in stored if k.startswith("networks/") and not k.startswith(prefixes)}
 
     def put(self, prefix: str, tensors: dict[str, Tensor]) -> None:
         self.tensors |= {prefix + name: value.contiguous() for name, value in tensors.items()}

@@ -90,8 +90,13 @@ class DevicePool:
 
     def _fill(self) -> None:
         try:
+            streams = torch.get_device_module(self._device)
+            # Off the training stream, copies and steps overlap. No batch is freed while in use,
+            # since a step waits for its own result.
+            aside = streams.Stream(self._device)
             for batch in self._source:
-                moved = to_device(batch, self._device)
+                with streams.stream(aside):
+                    moved = to_device(batch, self._device)
                 with self._changed:
                     self._fresh.append(moved)
                     self._changed.notify_all()

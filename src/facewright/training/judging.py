@@ -1,6 +1,7 @@
 """Discriminators that read frozen VGG features, and so learn in few steps."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 import torch
 from torch import Tensor, nn
@@ -11,6 +12,7 @@ from facewright.training.task import frozen
 from facewright.training.upscaler.network import Block
 
 WIDTHS = (48, 80, 96)
+READINGS = ((128, 64), (256, 96), (512, 128), (512, 128))  # VGG's last blocks, and their digests.
 
 Seen = tuple[Tensor, list[Tensor]]  # Pictures and their features.
 
@@ -38,7 +40,7 @@ class TextureCritic(nn.Module):
 
 
 class FeatureCritic(nn.Module):
-    """Scores an eye or a mouth from its pixels and VGG's features at `pool1` to `pool3`.
+    """Scores a patch from its pixels and VGG's features at `pool1` to `pool3`.
 
     With spectral normalisation it could hardly tell a blurred eye from a real one. Muon's even
     steps keep it stable without.
@@ -65,6 +67,30 @@ class FeatureCritic(nn.Module):
         return [head(x).float() for head, x in zip(self.heads, judged, strict=True)]
 
 
+class WindowCritic(nn.Module):
+    """Scores a whole window from LPIPS's features, so it sees shapes that no patch holds."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.read = nn.ModuleList(nn.Conv2d(inward, outward, 1) for inward, outward in READINGS)
+        widths = [outward for _, outward in READINGS]
+        self.down = nn.ModuleList(nn.Conv2d(a, b, 3, 2, 1) for a, b in pairwise(widths))
+        self.body = nn.ModuleList(Block(width) for width in widths[1:])
+        self.heads = nn.ModuleList(nn.Conv2d(width, 1, 1) for width in widths[1:])
+
+    def forward(self, _picture: Tensor, features: Sequence[Tensor]) -> list[Tensor]:
+        """Three maps of logits, from `Lpips.features`; above 0 means real."""
+        x, *coarser = (
+            read(feature.permute(0, 3, 1, 2)) * read.in_channels**0.5  # type: ignore[operator]
+            for read, feature in zip(self.read, features[1:], strict=True)
+        )
+        x, scores = F.leaky_relu(x, 0.2), []
+        for down, body, head, seen in zip(self.down, self.body, self.heads, coarser, strict=True):
+            x = F.leaky_relu(body(down(x) + seen), 0.2)
+            scores.append(head(x).float())
+        return scores
+
+
 def fine_detail(picture: Tensor) -> Tensor:
     """Pixels less their surroundings. Beside colour, grain is too faint for a critic to notice."""
     wide = F.pad(picture, (1,) * 4, "replicate")
@@ -76,8 +102,7 @@ def contest(
     critic: nn.Module, fake: Seen, real: Seen, mask: Tensor
 ) -> tuple[Tensor, dict[str, Tensor]]:
     """The generator's loss, and the critic's terms."""
-    with frozen(critic):
-        fooling = judged(critic(*fake), mask, True)
+    fooling = judged(frozen(critic, *fake), mask, True)
     detached = fake[0].detach(), [x.detach() for x in fake[1]]
     return fooling, {
         "real": judged(critic(*real), mask, True),

@@ -19,6 +19,7 @@ from facewright.training.critics import read_critics
 from facewright.training.journal import Journal
 from facewright.training.muon import optimizers_for
 from facewright.training.options import Options
+from facewright.training.replay import Replayed
 from facewright.training.task import Group, Task
 from facewright.training.team import Team
 from facewright.training.weights import read_weights
@@ -39,6 +40,7 @@ class Trainer:
             for kind, optimizer in optimizers_for(network, options.preset).items()
         }
         self.progress = Progress(options.model, network=options.preset.network)
+        self._idle: dict[str, Tensor] = {}  # Another preset's critics, kept for its next turn.
         try:
             if (run / checkpoint.FILE).exists():
                 self._resume(Checkpoint.load(run))
@@ -50,6 +52,12 @@ class Trainer:
                 "start a new run with --init set to the old one"
             ) from error
         self.team = Team(task, options.device)
+        # As tensors, these two can change under a recorded step.
+        self._rate, self._average_share = torch.zeros(2, device=options.device)
+        for optimizer in self.optimizers.values():
+            optimizer.param_groups[0]["lr"] = self._rate
+        replay = options.preset.replay and options.device != "cpu" and self.team.size == 1
+        self._run_update = Replayed(self.update) if replay else self.update
 
     def train(self, report: Callable[[str], None]) -> None:
         """Train until the budget is spent, saving a checkpoint and a sheet now and then."""
@@ -92,28 +100,32 @@ class Trainer:
     def step(self, batch: list[Group]) -> dict[str, Tensor]:
         """Update every network once, and return the terms of the losses."""
         preset, progress = self.options.preset, self.progress
+        ramp = min((progress.step + 1) / WARMUP_STEPS, 1, (1 - self.done()) / preset.cooldown)
+        self._rate.fill_(preset.learning_rate * ramp)
+        self._average_share.fill_(1 / min(preset.average_steps, 1 + (progress.step + 1) / 10))
+        terms = self._run_update(batch)
+        if not terms.pop("checksum").isfinite():
+            raise self._diverged()
+        progress.step += 1
+        progress.samples += preset.batch_size * self.team.size
+        return terms
+
+    def update(self, batch: list[Group]) -> dict[str, Tensor]:
+        """The device's part of a step. `checksum` is finite if every loss and gradient is."""
         with precision.quick(self.options.device):
             terms = self.team.losses(batch)
         self.networks.zero_grad()
         total = torch.stack(list(terms.values())).sum()
         total.backward()
         norms = [nn.utils.clip_grad_norm_(x.parameters(), 5.0) for x in self.networks.values()]
-        if not (total + torch.stack(norms).sum()).isfinite():
-            raise self._diverged()
-        ramp = min((progress.step + 1) / WARMUP_STEPS, 1, (1 - self.done()) / preset.cooldown)
         for optimizer in self.optimizers.values():
-            optimizer.param_groups[0]["lr"] = preset.learning_rate * ramp
             optimizer.step()
-        progress.step += 1
-        progress.samples += preset.batch_size * self.team.size
-        self._update_average(1 / min(preset.average_steps, 1 + progress.step / 10))
-        return {name: value.detach() for name, value in terms.items()}
-
-    def _update_average(self, share: float) -> None:
         latest = self.networks["model"].state_dict()
         for name, value in self.average.state_dict().items():
             if value.is_floating_point():
-                value.lerp_(latest[name], share)
+                value.lerp_(latest[name], self._average_share)
+        terms["checksum"] = total + torch.stack(norms).sum()
+        return {name: value.detach() for name, value in terms.items()}
 
     def _diverged(self) -> FacewrightError:
         return FacewrightError(
@@ -124,7 +136,7 @@ class Trainer:
     def _save(self) -> None:
         if not all(parameter.isfinite().all() for parameter in self.networks.parameters()):
             raise self._diverged()
-        state = Checkpoint(self.progress, {})
+        state = Checkpoint(self.progress, dict(self._idle))
         state.put("networks/", self.networks.state_dict())
         state.put("average/", self.average.state_dict())
         for name, optimizer in self.optimizers.items():
@@ -133,7 +145,7 @@ class Trainer:
 
     def _resume(self, state: Checkpoint) -> None:
         self._check_model(state.progress, self.run)
-        self.progress = state.progress
+        self.progress, self._idle = state.progress, state.other_networks(self.networks)
         for name, network in self.networks.items():
             if stored := state.section(f"networks/{name}."):  # A preset may have gained a critic.
                 network.load_state_dict(stored)
@@ -161,7 +173,7 @@ class Trainer:
             if name != "model" and shapes[0] == shapes[1]:  # Another preset's may differ in width.
                 network.load_state_dict(stored)
         self._check_model(start, source)
-        self.progress.samples = start.samples
+        self.progress.samples, self._idle = start.samples, state.other_networks(self.networks)
         self.average.load_state_dict(weights)
         self.networks["model"].load_state_dict(weights)
 

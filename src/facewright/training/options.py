@@ -13,13 +13,16 @@ class EditorRecipe:
     patch: int = 128  # VGG and the discriminator see patches of this size around the hole.
     vgg_share: float = 1.0
     discriminator_width: int = 32
+    pixel: float = 1.0
     parts: float = 1.0
     edges: float = 4.0
     unsketched: float = 1.0  # Scales `edges` and eq. 4 for samples with no sketch.
     tone: float = 0.0  # Only for samples with a sketch or colour.
     lattice: float = 30.0
     lpips: float = 0.0  # On whole windows, at half size.
-    texture: float = 0.0  # Against the critic that reads VGG's features.
+    texture: float = 0.0  # Against a small, restrained critic of patches,
+    detail: float = 0.0  # a keener one,
+    realism: float = 0.0  # and one of whole windows, which needs `lpips`.
     hole: float = 6.0  # The paper's alpha,
     perceptual: float = 0.0  # sigma,
     style: float = 0.0  # gamma,
@@ -76,6 +79,7 @@ class Preset:
     momentum: float = 0.9
     weight_decay: float = 0.1
     average_steps: int = 100  # The horizon of the weight average.
+    replay: bool = False  # On one GPU, record the step once. It must then read no value back.
     editor: EditorRecipe = field(default_factory=EditorRecipe)
     upscaler: UpscalerRecipe = field(default_factory=UpscalerRecipe)
     refiner: RefinerRecipe = field(default_factory=RefinerRecipe)
@@ -139,12 +143,20 @@ PRESETS = {
             ),
         ),
         "gpu": Preset(
-            batch_size=32,
-            learning_rate=1e-3,
+            batch_size=56,
+            learning_rate=1.2e-3,
+            cooldown=0.9,
+            momentum=0.8,
+            weight_decay=0.05,
             average_steps=500,
+            replay=True,
             editor=replace(
                 _LIFELIKE,
-                windows=((128, 2), (256, 3), (512, 3)),
+                windows=((128, 3), (256, 2), (480, 2)),  # Short of the frame, so that faces move.
+                patch=96,
+                texture=0,
+                detail=2,
+                realism=5,
                 discriminator_width=64,
                 total_variation=0.1,
                 adversarial=0.02,
@@ -156,7 +168,7 @@ PRESETS = {
     },
     "refiner": {
         "cpu": replace(_REFINER, refiner=RefinerRecipe(pool=8000, vgg_share=0.375)),
-        "gpu": replace(_REFINER, batch_size=64, average_steps=1000),
+        "gpu": replace(_REFINER, batch_size=64, average_steps=1000, replay=True),
     },
     "upscaler": {
         "start": _FAITHFUL,
@@ -205,3 +217,4 @@ class Options:
     workers: int = 0
     device: str = "cpu"
     save_seconds: float = 120
+    compile: bool = False

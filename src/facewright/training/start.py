@@ -10,6 +10,7 @@ from safetensors import SafetensorError
 
 from facewright import models
 from facewright.errors import FacewrightError
+from facewright.models.sessions import use_one_thread
 from facewright.training import team
 from facewright.training.catalog import entry_for
 from facewright.training.loop import Trainer
@@ -44,6 +45,8 @@ def train(options: Options, run: Path, report: Callable[[str], None]) -> None:
     torch.manual_seed(options.seed)
     torch.set_flush_denormal(True)  # Tiny gradients otherwise slow a CPU down many times over.
     torch.backends.cudnn.benchmark = True
+    if options.workers:  # They run shipped models, and a forked process has no threads but its own.
+        use_one_thread()
     try:
         with team.joined() as device:
             options = replace(options, device=device)

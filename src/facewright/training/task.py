@@ -1,16 +1,17 @@
 """What the training loop needs to know about a model."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from typing import Protocol
+from collections.abc import Sequence
+from typing import Any, Protocol
 
 import numpy as np
+import torch
 from torch import Tensor, nn
 
 from facewright.arrays import Array
 
 Group = dict[str, Tensor]  # Samples of one size, stacked.
-Losses = dict[str, dict[str, Tensor]]  # For each network, its weighted terms.
+Terms = dict[str, Tensor]  # The parts of a loss, by name.
+Losses = dict[str, Terms]  # For each network, its weighted terms.
 
 
 class Sampler(Protocol):
@@ -34,11 +35,16 @@ class Task(Protocol):
         """RGB tiles that show what `model` makes of a batch."""
 
 
-@contextmanager
-def frozen(network: nn.Module) -> Iterator[None]:
-    """What `network` computes in this block passes gradients on, but takes none for its weights."""
-    network.requires_grad_(False)
-    try:
-        yield
-    finally:
-        network.requires_grad_(True)
+def frozen(network: nn.Module, *arguments: Any) -> Any:
+    """What `network` computes. It passes gradients on, but takes none for its weights."""
+    weights = {name: value.detach() for name, value in network.named_parameters()}
+    return torch.func.functional_call(network, weights, arguments)
+
+
+def squares(pictures: Tensor, middles: Tensor, side: int) -> Tensor:
+    """(B * N, C, side, side) from (B, C, H, H), as near as they fit to N rows and columns each."""
+    corners = (middles - side // 2).clamp(0, pictures.shape[-1] - side)
+    rows, columns = (corners[..., None] + torch.arange(side, device=corners.device)).unbind(2)
+    places = (rows[..., None] * pictures.shape[-1] + columns[..., None, :]).flatten(1)
+    found = pictures.flatten(2).gather(2, places[:, None].expand(-1, pictures.shape[1], -1))
+    return found.unflatten(2, (-1, side, side)).transpose(1, 2).flatten(0, 1)

@@ -44,8 +44,7 @@ def adversarial_terms(
     def score(picture: Tensor) -> Tensor:
         return network(picture, hints)
 
-    with frozen(network):
-        fooling = recipe.adversarial * losses.adversarial(score(fake))  # Eq. 1
+    fooling = recipe.adversarial * losses.adversarial(frozen(network, fake, hints))  # Eq. 1
     real_scores, share = score(real), torch.rand_like(real[:, :1, :1, :1])
     penalty = losses.gradient_penalty(score, real, fake, hints[:, :1], share)  # Eq. 9
     return {"adversarial": fooling}, {

@@ -1,6 +1,5 @@
 """The editor: a gated-convolution U-Net with channel normalisation and a dilated middle."""
 
-from functools import cache
 from itertools import pairwise
 from typing import cast
 
@@ -15,7 +14,7 @@ from facewright.training.editor.attention import Attention
 from facewright.training.editor.given import Given
 from facewright.training.editor.parts import BROWS, PART_COUNT
 from facewright.training.editor.regions import RegionFill
-from facewright.training.editor.spreading import color_by_part, diffuse, double, doubled_cells
+from facewright.training.editor.spreading import DoubledCells, color_by_part, diffuse, double
 from facewright.training.precision import exact
 from facewright.training.weights import completing
 
@@ -100,6 +99,8 @@ class Generator(nn.Module):
         self.trust_head = nn.Conv2d(WIDTHS[0], 2, 1)
         self.regions = RegionFill(WIDTHS[0])
         self.attention = Attention(WIDTHS[-1])
+        self.doubled_cells = DoubledCells()
+        self.centring = nn.Buffer(_centring(), persistent=False)
         self.register_load_state_dict_pre_hook(completing("regions", "attention"))
         for head in (self.head, self.wash_head, self.paint_head, self.flat_head, self.trust_head):
             for parameter in head.parameters():
@@ -124,7 +125,7 @@ class Generator(nn.Module):
         # The stem reads centred layers. Centring its weights instead saves passes over the picture.
         weight = self.stem.weight
         with exact(weight):
-            centred = (weight.permute(0, 2, 3, 1) @ _centring(weight.device)).permute(0, 3, 1, 2)
+            centred = (weight.permute(0, 2, 3, 1) @ self.centring).permute(0, 3, 1, 2)
         bias = cast(Tensor, self.stem.bias) - weight[:, inputs.PHOTO].sum((1, 2, 3))
         x = F.conv2d(given.raw, centred, bias, STRIDE)
         x = F.conv2d(given.backdrop, weight[:, inputs.PHOTO] / 255, None, STRIDE) + x
@@ -164,7 +165,7 @@ class Generator(nn.Module):
         base = fill + torch.sigmoid(follow + F.pixel_shuffle(nudge, 2)) * (given.spread - fill)
         half = uncovered * base + tint
         half = half + (half + 1) * (0.3 * ink * given.ink)  # Some lines are creases, and dark.
-        return F.pixel_shuffle(doubled_cells(half) + detail, STRIDE).contiguous()
+        return F.pixel_shuffle(self.doubled_cells(half) + detail, STRIDE).contiguous()
 
     def _heads(self, x: Tensor) -> list[Tensor]:
         """The detail, then the four small outputs, which cost little as one convolution."""
@@ -183,11 +184,10 @@ class Generator(nn.Module):
         return [detail, *small.float().split([4, 4, 1, 2], dim=1)]
 
 
-@cache
-def _centring(device: torch.device) -> Tensor:
+def _centring() -> Tensor:
     """The matrix from raw layers to the stem's input, in which what is absent is 0."""
     matrix = np.diag([2.0, 2, 2, 1, 3, 2, 2, 2, 1, 1])
     matrix[inputs.PHOTO, inputs.MASK] = 1
     matrix[inputs.COLOR, inputs.PAINTED] = -1
     matrix[inputs.NOISE, inputs.MASK] = -0.5
-    return torch.tensor(matrix / 255, dtype=torch.float32, device=device)
+    return torch.tensor(matrix / 255, dtype=torch.float32)

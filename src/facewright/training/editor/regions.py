@@ -3,8 +3,6 @@
 A plain fill mixes all that borders the hole, which leaves a haze over the outline of a face.
 """
 
-from functools import cache
-
 import numpy as np
 import torch
 from torch import Tensor, nn
@@ -33,6 +31,7 @@ class RegionFill(nn.Module):
         super().__init__()
         self.head = nn.Conv2d(width, len(GROUPS) + 1, 1)
         self.gain = nn.Parameter(torch.zeros(1))
+        self.grouping = nn.Buffer(_grouping(), persistent=False)
         for parameter in self.head.parameters():
             nn.init.zeros_(parameter)
 
@@ -44,7 +43,7 @@ class RegionFill(nn.Module):
         count = len(GROUPS)
         odds = (3 * self.head(x).float()).clamp(-20, 20).exp()
         with exact(chances):
-            grouped = F.conv2d(chances.detach(), _grouping(x.device))
+            grouped = F.conv2d(chances.detach(), self.grouping)
             gives, takes = (grouped * grouped).split(count, dim=1)
             colors = double(spread_by_region(F.avg_pool2d(gives, 2), photo))
             wanted, refused = odds.split([count, 1], dim=1)
@@ -71,11 +70,10 @@ def spread_by_region(regions: Tensor, photo: Tensor) -> Tensor:
     return (total / (total[:, :, 3:] + FAINT)).flatten(1, 2)
 
 
-@cache
-def _grouping(device: torch.device) -> Tensor:
+def _grouping() -> Tensor:
     """From parts to the regions that give colour, then to those that take it."""
     matrix = np.zeros((2, len(GROUPS), PART_COUNT), np.float32)
     for index, parts in enumerate(GROUPS):
         matrix[:, index, parts] = 1
     matrix[1, 1, [Region.GLASSES, *range(BROWS, PART_COUNT)]] = 1  # These are drawn over skin.
-    return torch.tensor(matrix.reshape(-1, PART_COUNT, 1, 1), device=device)
+    return torch.tensor(matrix.reshape(-1, PART_COUNT, 1, 1))

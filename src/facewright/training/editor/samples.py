@@ -150,7 +150,8 @@ class EditorSamples:
         elif kind in ("features", "glasses", "all"):
             centre = rng.normal([256, 295], 16)
         else:
-            centre = rng.uniform(size / 3, align.FRAME - size / 3, 2)
+            reach = min(align.FRAME / 2 - size / 3, 0.7 * (align.FRAME - size))
+            centre = align.FRAME / 2 + rng.uniform(-reach, reach, 2)
         left, top = np.clip(centre - size / 2, 0, align.FRAME - size).astype(int)
         photo, parts, lines = (
             np.ascontiguousarray(image[top : top + size, left : left + size]) for image in maps

@@ -5,12 +5,11 @@ built in, it starts from a fill that already follows the sketch.
 """
 
 from collections.abc import Sequence
-from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 from torch.nn import functional as F
 
 from facewright.training.precision import exact
@@ -106,14 +105,15 @@ def double(x: Tensor) -> Tensor:
     return F.interpolate(x, scale_factor=2.0, mode="bilinear")
 
 
-def doubled_cells(half: Tensor) -> Tensor:
+class DoubledCells(nn.Module):
     """`pixel_unshuffle(double(half), 4)` of RGB as one convolution, several times faster."""
-    with exact(half):
-        return F.conv2d(F.pad(half, (1,) * 4, "replicate"), _doubling(half.device), stride=2)
 
+    def __init__(self) -> None:
+        super().__init__()
+        taps = np.array([[1, 3, 0, 0], [0, 3, 1, 0], [0, 1, 3, 0], [0, 0, 3, 1]]) / 4
+        kernel = np.einsum("oi,ay,bx->oabiyx", np.eye(3), taps, taps).reshape(-1, 3, 4, 4)
+        self.kernel = nn.Buffer(torch.tensor(kernel, dtype=torch.float32), persistent=False)
 
-@cache
-def _doubling(device: torch.device) -> Tensor:
-    taps = np.array([[1, 3, 0, 0], [0, 3, 1, 0], [0, 1, 3, 0], [0, 0, 3, 1]]) / 4
-    kernel = np.einsum("oi,ay,bx->oabiyx", np.eye(3), taps, taps).reshape(-1, 3, 4, 4)
-    return torch.tensor(kernel, dtype=torch.float32, device=device)
+    def forward(self, half: Tensor) -> Tensor:
+        with exact(half):
+            return F.conv2d(F.pad(half, (1,) * 4, "replicate"), self.kernel, stride=2)

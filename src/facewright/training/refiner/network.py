@@ -31,6 +31,7 @@ class Refiner(nn.Module):
         self.up = nn.ModuleList(nn.Conv2d(coarse, fine, 1) for fine, coarse in steps)
         self.decode = nn.ModuleList(Block(width) for width in WIDTHS[:-1])
         self.head = nn.Conv2d(WIDTHS[0], 3 * 4 + 3, 3, padding=1)
+        self.gains = nn.Buffer(torch.tensor(_GAINS)[:, None, None], persistent=False)
         for parameter in self.head.parameters():
             nn.init.zeros_(parameter)
 
@@ -41,7 +42,7 @@ class Refiner(nn.Module):
 
     def change_and_logits(self, layers: Tensor, grid: Tensor) -> tuple[Tensor, Tensor]:
         signed = to_signed(layers)
-        weight = self.stem.weight * torch.tensor(_GAINS, device=grid.device)[:, None, None]
+        weight = self.stem.weight * self.gains
         half = F.conv2d(signed, weight, self.stem.bias, 2, 1)
         quarter = self.encode(self.down[0](F.leaky_relu(half, 0.2)))
         position = self.position.expand(grid.shape[0], -1, -1, -1)

@@ -1,6 +1,5 @@
 """Training the upscaler: shape by PSNR, texture by LPIPS and a critic, dictionary by k-means."""
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
@@ -11,7 +10,7 @@ from facewright.training.faces.blocks import to_signed
 from facewright.training.judging import FeatureCritic, contest
 from facewright.training.lpips import Lpips
 from facewright.training.options import Options
-from facewright.training.task import Group, Losses
+from facewright.training.task import Group, Losses, squares
 from facewright.training.upscaler.exemplars import brightness, learn_exemplars
 from facewright.training.upscaler.network import Upscaler
 from facewright.training.upscaler.samples import UpscalerSampler
@@ -118,6 +117,4 @@ def _squares(batches: tuple[Tensor, ...], guide: Tensor, patch: int) -> list[Ten
     cells = torch.multinomial(odds.flatten(1), 1)
     middles = FACTOR * torch.cat([cells // side, cells % side], dim=1)
     middles += torch.randint_like(middles, FACTOR)  # The critic must not know the network's grid.
-    corners = (middles - patch // 2).clamp(0, FACTOR * side - patch).tolist()
-    boxes = [np.s_[:, top : top + patch, left : left + patch] for top, left in corners]
-    return [torch.stack([x[box] for x, box in zip(batch, boxes, strict=True)]) for batch in batches]
+    return [squares(batch, middles[:, None], patch) for batch in batches]
