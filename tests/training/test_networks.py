@@ -19,6 +19,7 @@ from facewright.training.editor.spreading import (
     push_pull,
 )
 from facewright.training.muon import orthogonalize
+from facewright.training.task import squares
 from facewright.training.vgg import Vgg
 
 
@@ -123,3 +124,19 @@ def test_orthogonalize_evens_out_singular_values():
     left, _, right = torch.linalg.svd(torch.randn(12, 40), full_matrices=False)
     evened = left.T @ orthogonalize([left * torch.logspace(0, -2, 12) @ right])[0] @ right.T
     assert torch.allclose(evened, torch.eye(12), atol=0.35)
+
+
+def test_orthogonalize_treats_each_matrix_as_if_alone():
+    torch.manual_seed(0)
+    wide, tall = 1e-4 * torch.randn(6, 20), 50 * torch.randn(9, 6)
+    together = orthogonalize([wide, tall])
+    torch.testing.assert_close(together, [orthogonalize([wide])[0], orthogonalize([tall.T])[0].T])
+
+
+def test_squares_lie_around_their_middles_and_inside_the_picture():
+    pictures = torch.rand(2, 3, 10, 10)
+    found = squares(pictures, torch.tensor([[[5, 4], [0, 9]], [[9, 2], [3, 3]]]), 4)
+    corners = [(0, 3, 2), (0, 0, 6), (1, 6, 0), (1, 1, 1)]
+    assert torch.equal(
+        found, torch.stack([pictures[n, :, y : y + 4, x : x + 4] for n, y, x in corners])
+    )

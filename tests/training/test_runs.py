@@ -53,9 +53,10 @@ def test_every_loss_of_the_paper_takes_part_and_all_networks_learn(trainer):
     before = {name: value.clone() for name, value in run.networks.named_parameters()}
     terms = run.step(Batches(run.task.sampler("train"), 0)[0])
     assert set(terms) == {
-        *("pixel", "edges", "lattice", "parts", "tv", "perceptual", "style"),
+        *("pixel", "edges", "lattice", "parts", "total_variation", "perceptual", "style"),
         *("adversarial", "critic", "penalty", "drift"),
-        *("lpips", "tone", "texture", "real", "fake"),
+        *("lpips", "tone", "detail", "realism"),
+        *(f"{kind}_critic.{side}" for kind in ("detail", "window") for side in ("real", "fake")),
     }
     assert all(value.isfinite() and value != 0 for value in terms.values())
     moved = {
@@ -63,7 +64,7 @@ def test_every_loss_of_the_paper_takes_part_and_all_networks_learn(trainer):
         for name, value in run.networks.named_parameters()
         if (value != before[name]).any()
     }
-    assert moved == {"model", "discriminator", "critic"}
+    assert moved == {"model", "discriminator", "detail_critic", "window_critic"}
 
 
 @pytest.mark.parametrize("model", ["editor", "refiner"])
@@ -167,6 +168,16 @@ def test_a_checkpoint_from_before_a_preset_had_a_critic_resumes(trainer):
     run = trainer("editor", "cpu", steps=2)
     run.train(print)
     assert run.progress.step == 2
+
+
+def test_a_critic_outlasts_a_preset_that_does_not_use_it(trainer, tmp_path):
+    first = trainer("editor", "cpu", steps=1)
+    first.train(print)
+    trainer("editor", "start", steps=2).train(print)
+    trainer("editor", "start", "next", steps=1, init=str(tmp_path / "run")).train(print)
+    last = trainer("editor", "cpu", "last", steps=1, init=str(tmp_path / "next"))
+    wanted, found = (x.networks["critic"].state_dict() for x in (first, last))
+    torch.testing.assert_close(found, wanted)
 
 
 @pytest.mark.parametrize("model", ["editor", "refiner", "upscaler"])

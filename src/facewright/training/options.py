@@ -159,7 +159,7 @@ PRESETS = {
                 realism=5,
                 discriminator_width=64,
                 total_variation=0.1,
-                adversarial=0.02,
+                adversarial=0.5,
             ),
         ),
         "paper": _PAPER,

@@ -33,7 +33,7 @@ class Replayed:
     """
 
     def __init__(self, update: Update) -> None:
-        self._update, self._stream = update, torch.cuda.Stream()  # type: ignore[no-untyped-call]
+        self._update, self._stream = update, torch.cuda.Stream()
         self._memory = torch.cuda.graph_pool_handle()
         self._seen: Counter[Hashable] = Counter()
         self._recordings: dict[Hashable, Update] = {}
