@@ -81,7 +81,7 @@ class WindowCritic(nn.Module):
     def forward(self, _picture: Tensor, features: Sequence[Tensor]) -> list[Tensor]:
         """Three maps of logits, from `Lpips.features`; above 0 means real."""
         x, *coarser = (
-            read(feature.permute(0, 3, 1, 2)) * read.in_channels**0.5  # type: ignore[operator]
+            read(feature.float().permute(0, 3, 1, 2)) * read.in_channels**0.5  # type: ignore[operator]
             for read, feature in zip(self.read, features[1:], strict=True)
         )
         x, scores = F.leaky_relu(x, 0.2), []
