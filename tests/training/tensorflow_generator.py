@@ -4,8 +4,10 @@ Reads layers.npy. Writes the checkpoint SC-FEGAN.ckpt and the RGB result picture
 """
 
 import numpy as np
-import tensorflow as tf
 
+from facewright.training.paper.converting import import_tensorflow
+
+tf = import_tensorflow()
 rng, variables = np.random.default_rng(0), {}
 
 

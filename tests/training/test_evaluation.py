@@ -7,6 +7,7 @@ import torch
 from torch.nn import functional as F
 from torchmetrics.functional.image import structural_similarity_index_measure
 
+from facewright.errors import FacewrightError
 from facewright.training.edges.network import balanced_loss
 from facewright.training.editor.masks import strokes_over
 from facewright.training.evaluation import edges, editor, measures, upscaler
@@ -41,6 +42,12 @@ def test_lpips_weighs_the_differences_of_unit_features(vgg):
         for x, y, w in blocks
     )
     assert Lpips(network)(a, b).item() == pytest.approx(wanted.item(), rel=1e-3)
+
+
+def test_only_the_known_file_is_unpickled_as_lpips(monkeypatch):
+    monkeypatch.setattr("facewright.training.lpips._WEIGHTS", "torchmetrics/__init__.py")
+    with pytest.raises(FacewrightError, match="is not LPIPS's file"):
+        channel_weights()
 
 
 def test_heds_loss_weighs_one_edge_as_much_as_three_other_pixels():

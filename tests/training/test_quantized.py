@@ -6,7 +6,7 @@ from facewright.training import precision, quantized
 from facewright.training.vgg import QuantizedVgg, Vgg
 
 pytestmark = pytest.mark.skipif(
-    not (quantized.available() and precision.has_bfloat16("cpu")),
+    not precision.has_bfloat16("cpu"),
     reason="training uses 8 bits only on CPUs with bfloat16",
 )
 

@@ -12,7 +12,7 @@ from facewright.training.vgg import Vgg
 
 @pytest.fixture(autouse=True)
 def plain_vgg_as_on_a_gpu(monkeypatch):
-    monkeypatch.setattr("facewright.training.vgg.quantized.available", lambda: False)
+    monkeypatch.setattr("facewright.training.vgg.QuantizedVgg", lambda vgg, _: vgg)
     monkeypatch.setattr(Vgg, "speed_up", lambda _: None)
 
 

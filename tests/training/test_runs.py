@@ -1,5 +1,6 @@
 import itertools
 import json
+import sys
 import threading
 from contextlib import closing
 from dataclasses import replace
@@ -21,7 +22,8 @@ from facewright.training.weights import read_weights
 
 
 @pytest.mark.parametrize("model", list(CATALOG))
-def test_train_from_the_shipped_weights_and_export(model, data, vgg, tmp_path, run):
+def test_train_from_the_shipped_weights_and_export(model, data, vgg, tmp_path, run, monkeypatch):
+    monkeypatch.setitem(sys.modules, "tensorflow", None)  # TensorBoard would import it.
     folder, file = tmp_path / "run", tmp_path / "mine.onnx"
     options = ["--init", "shipped", "--steps", 2, "--batch-size", 2, "--vgg", vgg]
     assert run("train", model, "--data", data, *options, "-o", folder)[0] == 0

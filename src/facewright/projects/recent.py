@@ -2,12 +2,9 @@
 
 from collections import OrderedDict
 from collections.abc import Callable
-from typing import Generic, TypeVar
-
-Value = TypeVar("Value")
 
 
-class Recent(Generic[Value]):
+class Recent[Value]:
     """Keeps the values used last, up to a count and a total weight. The latest always stays."""
 
     def __init__(self, count: int, weight: int, weigh: Callable[[Value], int]) -> None:

@@ -3,7 +3,7 @@
 import secrets
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Annotated, Literal, TypeVar
+from typing import Annotated, Literal
 
 import anyio
 from anyio import to_thread
@@ -19,7 +19,6 @@ MAX_OPEN_PHOTOS = 16
 MAX_OPEN_PIXELS = 200_000_000
 WORKERS = 3
 
-Result = TypeVar("Result")
 Format = Literal["png", "jpeg", "webp", "avif", "tiff", "heic"]
 
 
@@ -38,11 +37,11 @@ class Desk:
         self._open = Recent[OpenPhoto](MAX_OPEN_PHOTOS, MAX_OPEN_PIXELS, _pixels)
         self._workers = anyio.CapacityLimiter(WORKERS)
 
-    async def run(self, work: Callable[[], Result]) -> Result:
+    async def run[Result](self, work: Callable[[], Result]) -> Result:
         """Do `work` on a thread, so that other requests go on."""
         return await to_thread.run_sync(work, limiter=self._workers)
 
-    async def run_on(self, photo_id: str, work: Callable[[OpenPhoto], Result]) -> Result:
+    async def run_on[Result](self, photo_id: str, work: Callable[[OpenPhoto], Result]) -> Result:
         """The same for an open photo, whose requests take turns."""
         opened = self._open.get(photo_id)
         if opened is None:

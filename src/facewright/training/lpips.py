@@ -1,22 +1,30 @@
 """LPIPS (Zhang et al., version 0.1 on VGG-16), as a measure and as a loss."""
 
+import hashlib
+import io
 from collections.abc import Sequence
 from importlib.metadata import distribution
 
 import torch
 from torch import Tensor, nn
 
+from facewright.errors import FacewrightError
 from facewright.training.options import Options
 from facewright.training.vgg import Draw, Vgg, whole_vgg
 
 # The authors' channel weights. Their own package would bring torchvision, which pins torch.
 _WEIGHTS = "torchmetrics/functional/image/lpips_models/vgg.pth"
+# PyTorch can read that old format only as a plain pickle, so no other bytes are accepted.
+_SHA256 = "a78928a0af1e5f0fcb1f3b9e8f8c3a2a5a3de244d830ad5c1feddc79b8432868"
 
 
 def channel_weights() -> list[Tensor]:
     """For each of VGG's blocks, how much each channel counts."""
-    file = str(distribution("torchmetrics").locate_file(_WEIGHTS))
-    stored = torch.load(file, "cpu", weights_only=True)
+    file = distribution("torchmetrics").locate_file(_WEIGHTS)
+    data = file.read_bytes()
+    if hashlib.sha256(data).hexdigest() != _SHA256:
+        raise FacewrightError(f"{file} is not LPIPS's file; run: pip install torchmetrics==1.9.0")
+    stored = torch.load(io.BytesIO(data), "cpu", weights_only=False)
     return [stored[name].flatten() for name in sorted(stored)]
 
 

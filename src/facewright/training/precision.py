@@ -6,8 +6,7 @@ from torch import Tensor
 
 def has_bfloat16(device: str) -> bool:
     """Other CPUs emulate it, many times more slowly than float32."""
-    # The public `get_capabilities` is missing from the older releases of PyTorch that we allow.
-    return device != "cpu" or torch.cpu._is_avx512_bf16_supported()
+    return device != "cpu" or bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 
 def quick(device: str) -> torch.autocast:

@@ -13,11 +13,6 @@ HEADROOM = 1.3  # Over the largest activation seen in calibration.
 CLIP = 32  # Gradients are cut off at this many times their root mean square.
 
 
-def available() -> bool:
-    """Older releases of PyTorch lack the kernel."""
-    return hasattr(torch.ops.onednn, "qconv_pointwise")
-
-
 class _Kernel:
     """A convolution of uint8 pictures in which `zero` stands for 0."""
 

@@ -6,7 +6,6 @@ GPU to run. A graph launches them all at once.
 
 from collections import Counter
 from collections.abc import Callable, Hashable
-from typing import ParamSpec, TypeVar
 
 import torch
 
@@ -17,11 +16,8 @@ REHEARSALS = 2  # Plain steps before a recording, in which optimisers and cuDNN 
 
 Update = Callable[[list[Group]], Terms]
 
-P = ParamSpec("P")
-R = TypeVar("R")
 
-
-def compiled(options: Options, function: Callable[P, R]) -> Callable[P, R]:
+def compiled[**P, R](options: Options, function: Callable[P, R]) -> Callable[P, R]:
     """`function`, with its elementwise work fused if the run asks for that."""
     return torch.compile(function, dynamic=False) if options.compile else function
 

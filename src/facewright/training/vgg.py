@@ -129,7 +129,7 @@ def vgg_for_patches(options: Options, share: float, draw: Draw) -> Vgg:
 def whole_vgg(options: Options, draw: Draw | None) -> Vgg:
     """For a loss. With photos to `draw`, it runs in 8 bits where that is faster."""
     vgg = Vgg.load(options.vgg)
-    if draw and options.device == "cpu" and has_bfloat16("cpu") and quantized.available():
+    if draw and options.device == "cpu" and has_bfloat16("cpu"):
         vgg = QuantizedVgg(vgg, _pictures(draw))
     return ready(vgg, options.device)
 

@@ -35,8 +35,8 @@ class FaceMap:
             planes.append(np.minimum(_soft(points, FEATURES[name]), free))
             free = free - planes[-1]
         steps = np.arange(SIDE)
-        fade = np.clip(np.minimum(steps, steps[::-1]) / 12, 0, 1)
-        fade = 255 * np.outer(fade, fade)
+        ramp = np.clip(np.minimum(steps, steps[::-1]) / 12, 0, 1)
+        fade = 255 * np.outer(ramp, ramp)
         size = np.clip(np.log2(SIDE / align.scale_of(to_map) / 12) / 5, 0.05, 1)
         places = [fade * steps / SIDE, fade * steps[:, None] / SIDE, fade * size]
         channels = np.dstack([*planes, _soft(points, ("oval",)), *places]).astype(np.uint8)

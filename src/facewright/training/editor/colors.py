@@ -118,7 +118,7 @@ def picked_colors(photo: Array, mask: Array, rng: Generator) -> Array:
     strokes = np.zeros(mask.shape, np.uint8)
     found = np.flatnonzero(mask)
     extent = np.sqrt(len(found))
-    for start in rng.choice(found, rng.integers(2, 5 + extent // 6)):
+    for start in rng.choice(found, rng.integers(2, 5 + int(extent / 6))):
         scribble(strokes, np.array(divmod(start, mask.shape[1])[::-1]), 30, rng.uniform(3, 14), rng)
     small = cv2.medianBlur(cv2.pyrDown(photo), 5)
     smooth = cv2.resize(small if rng.random() < 0.5 else cv2.medianBlur(small, 5), mask.shape[::-1])
@@ -147,6 +147,6 @@ def _brush(area: Array, part: int, rng: Generator) -> Array:
     extent = np.sqrt(len(found))
     canvas = np.zeros(area.shape, np.uint8)
     width = rng.uniform(2.5, 6 + extent / 10)
-    for start in rng.choice(found, rng.integers(1, 4 + extent // 20)):
+    for start in rng.choice(found, rng.integers(1, 4 + int(extent / 20))):
         scribble(canvas, np.array(divmod(start, area.shape[1])[::-1]), extent * 0.7, width, rng)
     return canvas.view(bool) & grow(area, int(rng.integers(-2, 2)))

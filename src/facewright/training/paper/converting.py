@@ -1,9 +1,14 @@
 """Reading the TensorFlow checkpoint that SC-FEGAN's authors released."""
 
+import importlib
 import os
 import re
+from functools import partial
 from pathlib import Path
+from types import ModuleType
+from unittest.mock import patch
 
+import numpy as np
 import torch
 from torch import nn
 
@@ -20,15 +25,21 @@ def checkpoint_prefix(path: Path) -> str | None:
     return prefix if prefix and os.path.isfile(f"{prefix}.index") else None
 
 
-def read_released(prefix: str) -> Released:
-    """The generator, with the checkpoint's weights."""
+def import_tensorflow() -> ModuleType:
+    """TensorFlow 2.22 sets an attribute on `issubdtype`, which NumPy 2.6's does not allow."""
     os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
     try:
-        import tensorflow as tf
+        with patch.object(np, "issubdtype", partial(np.issubdtype)):
+            return importlib.import_module("tensorflow")
     except ModuleNotFoundError as error:
         raise FacewrightError(
             "reading this checkpoint needs TensorFlow; run: pip install tensorflow"
         ) from error
+
+
+def read_released(prefix: str) -> Released:
+    """The generator, with the checkpoint's weights."""
+    tf = import_tensorflow()
     try:
         reader = tf.train.load_checkpoint(prefix)
 

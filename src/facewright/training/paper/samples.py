@@ -17,7 +17,8 @@ class PaperSampler:
     batch_size: int
 
     def __call__(self, rng: Generator) -> list[list[dict[str, Array]]]:
-        return [[self.draw(i, rng) for i in rng.integers(len(self.faces), size=self.batch_size)]]
+        chosen = rng.integers(len(self.faces), size=self.batch_size).tolist()
+        return [[self.draw(index, rng) for index in chosen]]
 
     def draw(self, index: int, rng: Generator) -> dict[str, Array]:
         faces = self.faces

@@ -88,7 +88,7 @@ def write_record(record: Record, data: Path) -> None:
 def _found(photo: Photo, rgb: Array, record: Record, data: Path) -> dict[str, labelling.Labelled]:
     """The faces that are large enough. The whole photo is kept too, small, as a scene."""
     share = min(1, SCENE_SIDE / max(photo.size))
-    size = np.maximum(1, np.rint(share * np.array(photo.size))).astype(int)
+    size = [max(1, round(share * side)) for side in photo.size]
     _save(
         cv2.resize(rgb, size, interpolation=cv2.INTER_AREA),
         data / "scenes" / record.split / f"{record.key}.png",

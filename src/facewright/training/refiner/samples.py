@@ -67,9 +67,9 @@ class RefinerSampler:
             if weights.any():
                 break
         cells, odds = np.argwhere(weights), weights[weights > 0].astype(float)
-        middle = rng.choice(cells, p=odds / odds.sum())
-        near = (np.abs(cells - middle) <= CELLS / 2).all(1)
-        middle = (middle + 3 * np.average(cells[near], 0, odds[near])) / 4
+        chosen = rng.choice(cells, p=odds / odds.sum())
+        near = (np.abs(cells - chosen) <= CELLS / 2).all(1)
+        middle = (chosen + 3 * np.average(cells[near], 0, odds[near])) / 4
         return sample, np.clip(np.rint(middle - (CELLS - 1) / 2), 0, len(weights) - CELLS)
 
 

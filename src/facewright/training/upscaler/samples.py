@@ -57,7 +57,8 @@ class UpscalerSampler:
         clean = rng.random() < self.recipe.clean
         spoil = degrading.any_clean if clean else degrading.any_spoiled
         small = spoil(sharp, len(sharp) / (side or size), rng)
-        noise = noise_at(tuple(rng.integers(GRAIN_TILE, size=2)), guide.shape)
+        x, y = rng.integers(GRAIN_TILE, size=2).tolist()
+        noise = noise_at((x, y), guide.shape)
         return {"photo": small.copy(), "guide": guide, "noise": noise, "target": sharp}
 
     def _face(self, side: int, larger: float, rng: Generator) -> tuple[Array, list[FaceMap]]:
