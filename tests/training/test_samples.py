@@ -112,6 +112,20 @@ def test_an_earring_is_all_in_the_hole_and_always_asked_for(samples, rng):
         assert earring[:, [inputs.SKETCH.start, inputs.PAINTED.start]].any()
 
 
+def test_a_mask_over_glasses_asks_for_none_unless_they_are_sketched(data, rng):
+    faces = Faces(data, "train", None)
+    bare = faces.parts[0]
+    worn = cv2.rectangle(bare.copy(), (150, 215), (360, 275), Region.GLASSES, -1)
+    faces.files, faces.points, faces.parts = faces.files * 2, faces.points[[0, 0]], [bare, worn]
+    faces.photos, faces.sketches = [faces.photos[0]] * 2, [faces.sketches[0]] * 2
+    samples = EditorSamples(faces)
+    for _ in range(10):
+        without = samples.draw(256, rng, {"no glasses": 1})
+        assert not (without["parts"] == Region.GLASSES).any()
+        assert without["layers"][..., inputs.MASK].any(0).sum() > 200
+        assert samples.draw(256, rng, {"glasses": 1})["layers"][..., inputs.SKETCH].any()
+
+
 def test_the_refiners_crops_are_redrawn_inside_the_hole_and_true_around_it(trainer, rng):
     sampler, errors = trainer("refiner", steps=1).task.sampler("train"), []
     for sample in (sample for _ in range(12) for sample in sampler(rng)[0]):

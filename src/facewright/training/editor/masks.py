@@ -76,6 +76,13 @@ def over_region(region: Region, parts: Array, rng: Generator) -> Array:
     return mask
 
 
+def over_glasses(parts: Array, rng: Generator) -> Array:
+    """Glasses covered whole, or brushed along their frames."""
+    glasses = parts == Region.GLASSES
+    mask = grow(glasses, int(rng.integers(2, 14)))
+    return mask if rng.random() < 0.6 else mask & ~grow(glasses, -int(rng.integers(8, 18)))
+
+
 def around_drawing(area: Array, rng: Generator) -> Array:
     """A small new thing's `area`, brushed along with a margin or covered whole."""
     canvas = area.astype(np.uint8)

@@ -11,7 +11,7 @@ from numpy.random import Generator
 from facewright.arrays import Array
 from facewright.editing.inputs import position_grid, stack_layers
 from facewright.face import align
-from facewright.face.contours import Region, mirrored, outline
+from facewright.face.contours import CONTOURS, Region, mirrored, outline
 from facewright.training.data import Faces
 from facewright.training.editor import masks
 from facewright.training.editor.colors import dye_and_paint, part_colors, picked_colors
@@ -31,12 +31,15 @@ from facewright.training.editor.sketches import draw_sketch, line_map
 SMALL = {"eye": 15, "iris": 6, "brow": 8, "lips": 12, "new lips": 14, "nose": 10, "jaw": 18}
 SMALL |= {"free": 36, "blemish": 3, "earring": 20}
 MEDIUM = {"features": 14, "free": 44, "hair": 20, "large": 20, "all": 5, "glasses": 3, "jaw": 9}
+MEDIUM |= {"no glasses": 8}
 WHOLE = {"hair": 16, "free": 6, "large": 67, "all": 11}
 HED_SHARE = 0.1  # Of the sketches.
+SEARCH = 20  # How many faces are tried for a pair of glasses.
 # The chance of each hint, for the kinds of mask where it is not the usual one.
 _SKETCHED = {"blemish": 0, "all": 1, "new lips": 1, "large": 0.3, "free": 0.9}
+_SKETCHED |= {"glasses": 1, "no glasses": 0.3}
 _COLORED = {"blemish": 0, "all": 0.9, "iris": 0.9, "lips": 0.75, "new lips": 0.35}
-_COLORED |= {"large": 0.25}
+_COLORED |= {"large": 0.25, "no glasses": 0.2}
 
 _CONTOURS = {"eye": "{}_eye", "iris": "{}_iris", "brow": "{}_brow", "lips": "outer_lips"}
 _CONTOURS |= {"new lips": "outer_lips", "nose": "nose", "jaw": "oval"}
@@ -104,7 +107,10 @@ class EditorSamples:
         if kind == "new lips":
             crop, mask = with_mouth_of(crop, self._crop(size + 64, kind, contour, by_hed, rng))
         photo, parts, lines, points, _ = crop
-        mask |= _draw_mask(kind, contour, parts, points, rng)
+        if kind == "no glasses":
+            mask = self._borrowed_glasses(crop, rng)
+        else:
+            mask |= _draw_mask(kind, contour, parts, points, rng)
         if np.count_nonzero(mask) <= 60:
             return None
         sketch = np.zeros_like(mask)
@@ -121,6 +127,17 @@ class EditorSamples:
             else:
                 photo, color = dye_and_paint(photo, parts, points, mask, rng, self.dyeing)
         return Edit(crop._replace(photo=photo, parts=labels), mask, sketch, color)
+
+    def _borrowed_glasses(self, bare: Crop, rng: Generator) -> Array:
+        """A mask over another person's glasses, so that such a shape alone asks for none."""
+        for _ in range(0 if (bare.parts == Region.GLASSES).any() else SEARCH):
+            index = rng.integers(len(self.faces))
+            if np.count_nonzero(self.faces.parts[index][::8, ::8] == Region.GLASSES) > 100:
+                offset = (bare.points - self.faces.points[index])[CONTOURS["nose"]].mean(0)
+                size, matrix = bare.parts.shape, align.shift(*offset)
+                parts = align.warp(self.faces.parts[index], matrix, size, cv2.INTER_NEAREST)
+                return masks.over_glasses(parts, rng)
+        return np.zeros(bare.parts.shape, bool)
 
     def _earring(self, size: int, rng: Generator) -> Edit:
         bare = self._crop(size, "earring", "oval", False, rng)
@@ -147,7 +164,7 @@ class EditorSamples:
             if kind == "earring":
                 centre = ear_place(points, rng)
             centre = centre + rng.normal(0, size / 16, 2)
-        elif kind in ("features", "glasses", "all"):
+        elif kind in ("features", "glasses", "no glasses", "all"):
             centre = rng.normal([256, 295], 16)
         else:
             reach = min(align.FRAME / 2 - size / 3, 0.7 * (align.FRAME - size))
@@ -211,8 +228,10 @@ def _draw_mask(kind: str, contour: str, parts: Array, points: Array, rng: Genera
         names = sorted({name.format(s) for name in _CONTOURS.values() for s in ("left", "right")})
         chosen = rng.choice(names, rng.integers(3, 8), replace=False)
         return np.any([masks.over_feature(name, parts, points, rng) for name in chosen], axis=0)
-    if kind in ("hair", "glasses"):
-        return masks.over_region(Region[kind.upper()], parts, rng)
+    if kind == "hair":
+        return masks.over_region(Region.HAIR, parts, rng)
+    if kind == "glasses":
+        return masks.over_glasses(parts, rng)
     if kind == "free":
         return masks.free_form(parts, points, rng)
     if kind == "all":
