@@ -198,6 +198,34 @@ def test_one_finger_draws_and_two_zoom(visit, portrait, portrait_file):
     )
 
 
+def test_a_pen_draws_and_the_palm_beside_it_does_nothing(visit, portrait, portrait_file):
+    editor = visit(has_touch=True)
+    editor.open(portrait_file)
+    session, ring = editor.page.context.new_cdp_session(editor.page), editor.page.locator("#ring")
+
+    def pen(kind, point):
+        x, y = editor.on_screen(point)
+        held = {"button": "left", "buttons": int(kind != "mouseReleased"), "pointerType": "pen"}
+        session.send("Input.dispatchMouseEvent", {"type": kind, "x": x, "y": y} | held)
+
+    def palm(kind, *points):
+        touches = [{"x": x, "y": y} for x, y in map(editor.on_screen, points)]
+        session.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": touches})
+
+    palm("touchStart", BROW[0])
+    pen("mousePressed", CHEEK[0])
+    pen("mouseMoved", CHEEK[1])
+    at_the_pen = ring.get_attribute("style")
+    palm("touchMove", BROW[2])
+    palm("touchEnd")
+    assert ring.get_attribute("style") == at_the_pen
+    pen("mouseMoved", CHEEK[2])
+    editor.change(lambda: pen("mouseReleased", CHEEK[2]))
+    difference = changed(editor.pixels(), portrait)
+    assert difference[near(CHEEK[2:], 4)].any()
+    assert not difference[~near(CHEEK, 22)].any()
+
+
 def test_one_of_several_faces_can_be_chosen(visit, portrait, tmp_path):
     both = np.hstack([portrait.rgb, np.pad(portrait.rgb[::2, ::2], ((128, 128), (20, 20), (0, 0)))])
     fw.open(both).save(tmp_path / "two.png")

@@ -54,6 +54,7 @@ function press(event) {
 /** @param {PointerEvent} event */
 function move(event) {
   const [at, before] = [onStage(event), down.get(event.pointerId)];
+  if (penIsDown && !before) return;
   element("ring").style.translate = `${at[0]}px ${at[1]}px`;
   if (!before) {
     hoverPart(toPhoto(at));
