@@ -130,14 +130,17 @@ class EditorSamples:
 
     def _borrowed_glasses(self, bare: Crop, rng: Generator) -> Array:
         """A mask over another person's glasses, so that such a shape alone asks for none."""
-        for _ in range(0 if (bare.parts == Region.GLASSES).any() else SEARCH):
+        nothing = np.zeros(bare.parts.shape, bool)
+        if (bare.parts == Region.GLASSES).any():
+            return nothing
+        for _ in range(SEARCH):
             index = rng.integers(len(self.faces))
             if np.count_nonzero(self.faces.parts[index][::8, ::8] == Region.GLASSES) > 100:
                 offset = (bare.points - self.faces.points[index])[CONTOURS["nose"]].mean(0)
                 size, matrix = bare.parts.shape, align.shift(*offset)
                 parts = align.warp(self.faces.parts[index], matrix, size, cv2.INTER_NEAREST)
                 return masks.over_glasses(parts, rng)
-        return np.zeros(bare.parts.shape, bool)
+        return nothing
 
     def _earring(self, size: int, rng: Generator) -> Edit:
         bare = self._crop(size, "earring", "oval", False, rng)
