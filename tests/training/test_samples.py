@@ -51,6 +51,16 @@ def test_the_brush_holds_the_median_of_the_part_even_in_rare_colours(samples, rn
     assert rare >= 2
 
 
+@pytest.mark.parametrize(("rows", "streaks"), [(160, False), (80, True)])
+def test_hair_is_dyed_in_streaks_only_beside_hair_that_shows(rng, rows, streaks):
+    photo, hair = np.full((160, 160, 3), 90, np.uint8), np.full((160, 160), Region.HAIR, np.uint8)
+    mask = np.indices(hair.shape)[0] < rows
+    targets = [dye_and_paint(photo, hair, None, mask, rng, dyeing=9)[0] for _ in range(40)]
+    dyed = [(target != photo).any(2)[mask].mean() for target in targets]
+    assert max(dyed) == 1
+    assert (min(dyed) < 0.9) == streaks
+
+
 def test_lipstick_has_a_pale_sheen_and_no_glowing_rim():
     photo, lips = np.full((64, 96, 3), 200, np.uint8), np.zeros((64, 96), np.float32)
     photo[18:46, 18:78], photo[31:34, 44:52], lips[16:48, 16:80] = 100, 140, 1

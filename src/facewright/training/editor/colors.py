@@ -23,7 +23,7 @@ from facewright.training.editor.parts import (
 
 # For each part: the chance that it is dyed, and how soft the dye's edge is, in pixels.
 DYES: dict[int, tuple[float, float]] = {
-    Region.HAIR: (0.35, 2.5),
+    Region.HAIR: (0.45, 2.5),
     LIPS: (0.5, 1.2),
     IRISES: (0.6, 0.8),
     BROWS: (0.08, 2.0),
@@ -92,7 +92,7 @@ def dye_and_paint(
         if dyed:
             # Dye stays under the mask, so the brush must win over what shows around it.
             reach = area
-            if part == Region.SKIN or (part == Region.HAIR and rng.random() < 0.25):
+            if part == Region.SKIN or (part == Region.HAIR and _streaked(area, whole, rng)):
                 reach = area & grow(brushed, int(rng.integers(3, 9)))
             if part == IRISES:
                 rim, pupil = (
@@ -111,6 +111,11 @@ def dye_and_paint(
             if source.any():
                 color[dab] = (*median_color(photo, source), 255)
     return photo, color
+
+
+def _streaked(masked: Array, hair: Array, rng: Generator) -> bool:
+    """Whether only the strokes are dyed. With nearly all the hair masked, they ask for it all."""
+    return np.count_nonzero(masked) < 0.7 * np.count_nonzero(hair) and rng.random() < 0.25
 
 
 def picked_colors(photo: Array, mask: Array, rng: Generator) -> Array:

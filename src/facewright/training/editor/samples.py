@@ -32,7 +32,7 @@ SMALL = {"eye": 15, "iris": 6, "brow": 8, "lips": 12, "new lips": 14, "nose": 10
 SMALL |= {"free": 36, "blemish": 3, "earring": 20}
 MEDIUM = {"features": 14, "free": 44, "hair": 20, "large": 20, "all": 5, "glasses": 3, "jaw": 9}
 MEDIUM |= {"no glasses": 8}
-WHOLE = {"hair": 16, "free": 6, "large": 67, "all": 11}
+WHOLE = {"hair": 21, "free": 6, "large": 67, "all": 11}
 HED_SHARE = 0.1  # Of the sketches.
 SEARCH = 20  # How many faces are tried for a pair of glasses.
 # The chance of each hint, for the kinds of mask where it is not the usual one.
