@@ -115,7 +115,7 @@ def dye_and_paint(
 
 def _streaked(masked: Array, hair: Array, rng: Generator) -> bool:
     """Whether only the strokes are dyed. With nearly all the hair masked, they ask for it all."""
-    return np.count_nonzero(masked) < 0.7 * np.count_nonzero(hair) and rng.random() < 0.25
+    return bool(masked.sum() < 0.7 * hair.sum()) and rng.random() < 0.25
 
 
 def picked_colors(photo: Array, mask: Array, rng: Generator) -> Array:
