@@ -46,4 +46,4 @@ def test_dark_brows_mean_dark_hair_and_masked_ones_say_nothing(portrait):
     photos = [fw.recolor(portrait, brows, color) for color in ("#100c08", "#b09070")]
     dark, light = (np.median(fw.edit(x, hair).rgb[face.mask("hair")]) for x in photos)
     assert dark < light - 15
-    assert color_from_brows(portrait, face, brows) is None
+    assert color_from_brows(portrait.visible, face, brows) is None

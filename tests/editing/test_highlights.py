@@ -4,6 +4,7 @@ import pytest
 
 import facewright as fw
 from facewright.editing import highlights
+from facewright.editing.irises import new_irises
 from facewright.training.editor.parts import grow
 
 EVERYWHERE = np.ones((48, 96), bool)
@@ -19,6 +20,10 @@ def two_irises():
     return picture, chance
 
 
+def light(picture, chance, erased=EVERYWHERE, shown=None):
+    highlights.add_highlights(picture, new_irises(chance, erased), chance * erased, lambda: shown)
+
+
 def lightest(picture, x):
     """The lightest level in the iris at `x`, and its offset from the middle."""
     _, level, _, place = cv2.minMaxLoc(cv2.blur(picture[..., 2], (3, 3))[17:32, x - 7 : x + 8])
@@ -27,7 +32,7 @@ def lightest(picture, x):
 
 def test_two_dull_irises_get_the_same_highlight():
     picture, chance = two_irises()
-    highlights.add_highlights(picture, chance, EVERYWHERE, lambda: None)
+    light(picture, chance)
     assert lightest(picture, 24) == lightest(picture, 72)
     assert lightest(picture, 24)[0] > 150
     assert np.count_nonzero((picture != two_irises()[0]).any(2)) < 0.2 * chance.sum()
@@ -37,7 +42,7 @@ def test_a_dull_iris_takes_the_highlight_of_the_other_new_one():
     picture, chance = two_irises()
     picture[26:29, 75:78] = 250
     before = picture.copy()
-    highlights.add_highlights(picture, chance, EVERYWHERE, lambda: None)
+    light(picture, chance)
     assert lightest(picture, 24)[1] == (4, 3)
     assert np.array_equal(picture[~LEFT], before[~LEFT])
 
@@ -48,7 +53,7 @@ def test_an_iris_is_left_alone(case):
     if case == "nearly shut":
         chance[:22], chance[28:] = 0, 0
     shown = np.zeros((highlights.SIDE,) * 2 + (4,), np.float32) if "other" in case else None
-    highlights.add_highlights(picture, chance, EVERYWHERE & (case != "not erased"), lambda: shown)
+    light(picture, chance, EVERYWHERE & (case != "not erased"), shown)
     assert np.array_equal(picture, two_irises()[0])
 
 

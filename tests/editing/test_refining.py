@@ -47,20 +47,3 @@ def test_the_change_stays_in_the_hole_and_fades_out_before_its_box_ends(portrait
     assert not change[~hole].any()
     x, y, _, height = cv2.boundingRect(change)
     assert max(change[:, x].max(), change[y].max(), change[y + height - 1].max()) <= 2
-
-
-def test_a_painted_iris_keeps_the_brushs_hue_but_is_not_neon(portrait):
-    irises, color = portrait.faces[0].mask("irises"), np.zeros((512, 512, 4), np.uint8)
-    color[irises] = (0, 220, 0, 255)
-    result = fw.edit(portrait, grow(irises, 3), color=color).rgb[irises].astype(int)
-    greener = result[:, 1] - result[:, [0, 2]].max(1)
-    assert 25 < np.median(greener) < np.quantile(greener, 0.9) < 110
-
-
-def test_a_painted_iris_does_not_glow_in_a_dim_photo(portrait):
-    face, color = portrait.faces[0], np.zeros((512, 512, 4), np.uint8)
-    irises, dim = face.mask("irises"), portrait.rgb // 5 * 2
-    color[irises] = (90, 150, 230, 255)
-    result = fw.edit(dim, grow(irises, 3), color=color).rgb
-    assert np.median(result[irises, 2]) < np.median(dim[face.mask("skin"), 0])
-    assert np.median(result[irises, 2]) > 1.2 * np.median(result[irises, 0])

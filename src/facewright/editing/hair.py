@@ -7,8 +7,8 @@ import numpy as np
 
 from facewright.arrays import Array
 from facewright.editing import inputs
-from facewright.editing.twins import shown_pixels
-from facewright.face import Face, Photo
+from facewright.editing.twins import Seeing, shown_pixels
+from facewright.face import Face
 from facewright.face.boxes import bounds, scaled
 
 CELL = 4  # The side of one value of the editor's `hair`, in pixels.
@@ -24,9 +24,9 @@ STRENGTH = 0.8
 BROW_GAIN, BROW_OFFSET = (0.56, 0.6, 0.56), (20, 14, 12)
 
 
-def color_from_brows(photo: Photo, face: Face | None, hole: Array) -> Array | None:
+def color_from_brows(see: Seeing, face: Face | None, hole: Array) -> Array | None:
     """The likeliest RGB of a face's hair, if its brows show outside the bool `hole`."""
-    if face is None or len(brows := shown_pixels(photo, face, hole, "brows")[0]) < FEWEST:
+    if face is None or len(brows := shown_pixels(see, face, hole, "brows")[0]) < FEWEST:
         return None
     return np.quantile(brows, 0.15, axis=0) * BROW_GAIN + BROW_OFFSET
 

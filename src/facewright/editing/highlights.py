@@ -3,20 +3,21 @@
 A highlight is float32 RGBA, `SIDE` pixels square, laid over the square around an iris.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 import cv2
 import numpy as np
 
 from facewright.arrays import Array
-from facewright.face import Face, Photo, align
+from facewright.editing.irises import Iris
+from facewright.editing.twins import Seeing
+from facewright.face import Face, align
 from facewright.face.boxes import around, corner, is_empty
 from facewright.face.contours import iris_radius
 
 SIDE = 25
 FAINTEST = 20  # Levels above the iris's own. Anything fainter is no highlight,
 CLEAR = 90  # and a new iris with one this bright needs no other.
-RADII = (6, 20)  # Of an iris in the face frame, in pixels.
 # The highlight of a lamp a little above the camera, in radii from the iris's middle.
 PLACE, SPREAD = (-0.22, -0.24), 0.17
 
@@ -24,7 +25,7 @@ _STEPS = np.linspace(-1, 1, SIDE, dtype=np.float32)
 _DISTANCE = np.hypot(_STEPS, _STEPS[:, None])
 
 
-def shown_highlight(photo: Photo, face: Face | None, hole: Array) -> Array | None:
+def shown_highlight(see: Seeing, face: Face | None, hole: Array) -> Array | None:
     """That of an iris outside the bool `hole`, if one shows. It is transparent if it has none."""
     if face is None:
         return None
@@ -35,21 +36,19 @@ def shown_highlight(photo: Photo, face: Face | None, hole: Array) -> Array | Non
         box = around(points[:1], 1.5 * radius, hole.shape)
         if not is_empty(box) and not hole[box].any():
             axis = across * radius / (np.linalg.norm(across) + 1e-6)
-            return _lifted(
-                photo.visible(box), align.similarity(points[0] - corner(box), axis, SIDE)
-            )
+            return _lifted(see(box), align.similarity(points[0] - corner(box), axis, SIDE))
     return None
 
 
 def add_highlights(
-    picture: Array, chance: Array, erased: Array, shown: Callable[[], Array | None]
+    picture: Array, irises: list[Iris], chance: Array, shown: Callable[[], Array | None]
 ) -> None:
-    """Light each `erased` iris of uint8 RGB `picture` that is dull, in place.
+    """Light each of the `irises` in uint8 RGB `picture` that is dull, in place.
 
-    `chance` is float (H, W), of an iris. It takes the `shown` highlight, or else the other new
-    iris's, or else a small round one.
+    `chance` is float (H, W), of an erased iris. Each takes the `shown` highlight, or else the
+    other's, or else a small round one.
     """
-    views = list(_new_irises(chance, erased))
+    views = [align.similarity(iris.middle, np.array([iris.radius, 0]), SIDE) for iris in irises]
     own = [_lifted(picture, view, CLEAR) for view in views]
     dull = [view for view, found in zip(views, own, strict=True) if not found[..., 3].any()]
     if not dull:
@@ -60,22 +59,10 @@ def add_highlights(
         seen = cv2.warpAffine(
             highlight, view[:2], chance.shape[::-1], flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
         )
-        share = seen[..., 3] * erased * np.minimum(2 * chance, 1)
+        share = seen[..., 3] * np.minimum(2 * chance, 1)
         spot = share > 0.01
         lighter = np.maximum(seen[spot, :3] - picture[spot], 0)
         picture[spot] = picture[spot] + share[spot, None] * lighter + 0.5
-
-
-def _new_irises(chance: Array, erased: Array) -> Iterator[Array]:
-    """For each that is open and erased, the transform to the square around it."""
-    count, found, stats, middles = cv2.connectedComponentsWithStats((chance > 0.5).view(np.uint8))
-    for number in range(1, count):
-        radius, height = stats[number, cv2.CC_STAT_WIDTH] / 2, stats[number, cv2.CC_STAT_HEIGHT]
-        if (
-            RADII[0] < radius < min(RADII[1], 1.15 * height)
-            and erased[found == number].mean() > 0.7
-        ):
-            yield align.similarity(middles[number], np.array([radius, 0]), SIDE)
 
 
 def _lifted(picture: Array, view: Array, faintest: float = FAINTEST) -> Array:

@@ -7,7 +7,7 @@ import numpy as np
 
 from facewright import models
 from facewright.arrays import Array
-from facewright.editing import inputs, twins
+from facewright.editing import inputs, irises, twins
 from facewright.editing.highlights import add_highlights
 from facewright.face import align
 from facewright.face.boxes import bounds, overlap, scaled
@@ -16,8 +16,6 @@ from facewright.face.boxes import bounds, overlap, scaled
 ZONES = {"eyes": (256, 227, 124, 50), "mouth": (256, 352, 82, 82)}
 CORE = 0.7  # A hole that only grazes a zone, as one over hair does, stays outside this much of it.
 CONTEXT = 3  # Cells of the grid that are seen around the hole.
-MOST_VIVID = 70  # The widest gap between an iris's red, green and blue, in levels.
-LIGHTEST = 0.75  # An iris's lighter parts over the skin's. Any more, and it glows.
 
 
 def zone_distances(grid: Array) -> dict[str, Array]:
@@ -61,30 +59,24 @@ def refine(
         glossy[scaled(cells, step // 4)] |= parts[0, 0, ::2, ::2] > 0.5
         if zone == "eyes":
             chances = [cv2.resize(part, size) for part in parts[0]]
-            _color_eyes(picture[box], chances, seen, shown())
-            add_highlights(picture[box], chances[1], seen[..., inputs.MASK.start] > 0, highlight)
+            _finish_eyes(picture[box], chances, seen, shown(), highlight)
     return glossy
 
 
-def _color_eyes(
-    picture: Array, chances: list[Array], layers: Array, shown: dict[str, Array]
+def _finish_eyes(
+    picture: Array,
+    chances: list[Array],
+    layers: Array,
+    shown: dict[str, Array],
+    highlight: Callable[[], Array | None],
 ) -> None:
-    """Match irises and brows to their twins, and mute the brush in an eye, where it looks neon."""
+    """What the refiner leaves undone. `chances` are its `parts`, at the size of `picture`."""
     erased, painted = (layers[..., x.start] > 0 for x in (inputs.MASK, inputs.PAINTED))
+    eye, iris = chances[:2]
+    new = irises.new_irises(iris, erased)
+    for one in new:
+        irises.shade(picture, one, iris, erased)
     for part, chance in zip(twins.TWINS, chances[1:], strict=True):
         twins.match(picture, chance, erased, painted, shown.get(part))
-    near = cv2.dilate((painted & (chances[0] > 0.5)).view(np.uint8), np.ones((15, 15), np.uint8))
-    if (spot := (near > 0) & erased & (chances[0] > 0.02)).any():
-        light = float(np.median(picture[::3, ::3].max(2)))
-        picture[spot] = _muted(picture[spot], chances[0][spot, None], chances[1][spot, None], light)
-
-
-def _muted(pixels: Array, eye: Array, iris: Array, light: float) -> Array:
-    """Painted `pixels` (N, 3), no more vivid or light than a real iris in skin so `light`."""
-    grey, spread = pixels.mean(1, keepdims=True), np.ptp(pixels, axis=1, keepdims=True)
-    excess = (1 - 1 / np.hypot(1, spread / MOST_VIVID)) * np.minimum(8 * eye, 1)
-    pixels = pixels + excess * (0.65 * grey - pixels)
-    if (sure := iris[:, 0] > 0.5).any():
-        glow = np.quantile(pixels[sure].max(1), 0.8) / (LIGHTEST * light + 1)
-        pixels /= max(1, glow) ** np.minimum(4 * iris, 1)
-    return pixels + 0.5
+    irises.mute_paint(picture, eye, iris, layers)
+    add_highlights(picture, new, iris * erased, highlight)

@@ -10,9 +10,10 @@ import numpy as np
 
 from facewright import models
 from facewright.arrays import Array
-from facewright.editing import inputs, twins, windows
+from facewright.editing import focus, inputs, toning, twins, windows
 from facewright.editing.hair import color_from_brows, color_hair
 from facewright.editing.highlights import shown_highlight
+from facewright.editing.levels import levels_for
 from facewright.editing.lines import fine
 from facewright.editing.refining import refine
 from facewright.editing.strands import add_strands
@@ -121,12 +122,29 @@ class Repainting:
         return Patch(box, rgb, canvas.grey and photo.grey)
 
     def _draw(self, window: windows.Window) -> Repainted:
+        """The networks' work, brought to the photo's contrast, tone and focus."""
+        photo, face = self._canvas.photo, window.face
         stacked = self._canvas.layers(window, self._rng)
+        if face is None:
+            return self._generate(window, stacked, photo.visible)
+        if (levels := levels_for(photo, face, stacked)) is None:
+            made = self._generate(window, stacked, photo.visible)
+        else:
+            stretched = levels.stretch_layers(stacked)
+            made = self._generate(window, stretched, lambda box: levels.stretch(photo.visible(box)))
+            made.picture[:] = levels.restore(made.picture)
+        if not self._canvas.grey and (tone := toning.tone_of(photo, face)) is not None:
+            toning.apply_tone(made.picture, tone, stacked)
+        if blur := focus.softness(photo, face, self._canvas.drawn.hole):
+            focus.soften(made.picture, made.hole, blur * align.scale_of(window.from_photo))
+        return made
+
+    def _generate(self, window: windows.Window, stacked: Array, see: twins.Seeing) -> Repainted:
         grid = inputs.position_grid(window.to_frame, stacked.shape)
         picture, hair = run_editor(stacked, grid, self._model)
         glossy = np.zeros(hair.shape, bool)
         if not self._paper:  # The refiner knows the faults of our editor only.
-            around = self._canvas.photo, window.face, self._canvas.drawn.hole
+            around = see, window.face, self._canvas.drawn.hole
             colors = partial(twins.shown_colors, *around)
             glossy = refine(picture, stacked, grid, colors, partial(shown_highlight, *around))
             color_hair(picture, hair, stacked, partial(color_from_brows, *around))

@@ -1,30 +1,34 @@
 """Giving a repainted iris or brow the colour of the other one, which its window may not show."""
 
+from collections.abc import Callable
+
 import cv2
 import numpy as np
 
 from facewright.arrays import Array
-from facewright.face import Face, Photo
-from facewright.face.boxes import around, corner
+from facewright.face import Face
+from facewright.face.boxes import Box, around, corner
 from facewright.face.contours import FEATURES, feature_mask, outline
 
 TWINS = ("irises", "brows")  # The refiner finds these, in this order.
 FEWEST = 16  # Pixels. Fewer say little about a colour.
 
+Seeing = Callable[[Box], Array]  # Gives a box of the photo as the networks see it.
 
-def shown_pixels(photo: Photo, face: Face, hole: Array, part: str) -> tuple[Array, float]:
+
+def shown_pixels(see: Seeing, face: Face, hole: Array, part: str) -> tuple[Array, float]:
     """RGB (N, 3) of one of `FEATURES` outside the bool `hole`, and their share of it."""
     box = around(np.vstack([outline(face.points, x) for x in FEATURES[part]]), 1, hole.shape)
     if hole[box].all():
         return np.empty((0, 3)), 0
     both = feature_mask(face.points - corner(box), hole[box].shape, part)
-    pixels = photo.visible(box)[both & ~hole[box]]
+    pixels = see(box)[both & ~hole[box]]
     return pixels, len(pixels) / max(1, int(np.count_nonzero(both)))
 
 
-def shown_colors(photo: Photo, face: Face | None, hole: Array) -> dict[str, Array]:
+def shown_colors(see: Seeing, face: Face | None, hole: Array) -> dict[str, Array]:
     """For each of `TWINS` that the bool `hole` covers in part, the median RGB of the rest."""
-    found = {part: shown_pixels(photo, face, hole, part) for part in TWINS} if face else {}
+    found = {part: shown_pixels(see, face, hole, part) for part in TWINS} if face else {}
     return {
         part: np.median(pixels, axis=0)
         for part, (pixels, share) in found.items()

@@ -6,9 +6,16 @@ import cv2
 import numpy as np
 
 from facewright.arrays import Array
-from facewright.face.face import Photo
+from facewright.face import align
+from facewright.face.face import Face, Photo
 
 Box = tuple[slice, slice]  # Rows and columns.
+FEATURE_AREA = (
+    128,
+    176,
+    384,
+    432,
+)  # From brows to lips in the face frame: left, top, right, bottom.
 
 
 @dataclass(frozen=True)
@@ -36,6 +43,12 @@ def around(points: Array, margin: float, shape: tuple[int, ...]) -> Box:
     left, top = np.clip(points.min(0) - margin, 0, shape[1::-1]).astype(int).tolist()
     right, bottom = np.clip(points.max(0) + margin + 1, 0, shape[1::-1]).astype(int).tolist()
     return slice(top, bottom), slice(left, right)
+
+
+def framed(face: Face, area: tuple[int, int, int, int], shape: tuple[int, ...]) -> Box:
+    """The box of a photo around an `area` of a face's frame. It may be empty."""
+    corners = np.array(area)[[[0, 1], [2, 1], [0, 3], [2, 3]]]
+    return around(align.apply(np.linalg.inv(face.to_frame), corners), 0, shape)
 
 
 def corner(box: Box) -> Array:
