@@ -35,6 +35,14 @@ def test_a_masked_scratch_does_not_count(portrait):
     assert softness(rgb, grow(scratch, 2)) > 2
 
 
+def test_a_slightly_soft_face_with_crisp_features_under_the_mask_is_sharp(portrait):
+    rgb, mouth = cv2.GaussianBlur(portrait.rgb, (0, 0), 0.5), portrait.faces[0].mask("mouth")
+    mask = grow(mouth, 8)
+    assert softness(rgb, mask) > 1
+    rgb[mouth] = 0
+    assert softness(rgb, mask) == 0
+
+
 def test_a_face_that_hardly_shows_is_taken_as_sharp(portrait):
     assert softness(cv2.GaussianBlur(portrait.rgb, (0, 0), 3), ~NOWHERE) == 0
 

@@ -12,13 +12,15 @@ from facewright.face.boxes import FEATURE_AREA, framed, is_empty
 STEEPEST = 40  # How many places count, at half size.
 # `_crispness` of the median training face under a Gaussian blur, and that blur's sigma.
 CRISPNESS, SIGMAS = (1.13, 1.24, 1.42, 1.58, 1.8, 1.85), (4.5, 3, 2, 1.5, 1, 0)
+SMOOTH_SKIN = 1.8  # With its features masked, a sharp face can seem this soft.
 SHARE = 0.9  # Of that blur. The networks leave a little of their own.
 
 
 def softness(photo: Photo, face: Face, hole: Array) -> float:
     """How blurred a face is outside the bool `hole`: a Gaussian's sigma, in the photo's pixels.
 
-    It goes by the crispest edges, and is 0 if too little shows.
+    It goes by the crispest edges, and is 0 if too little shows. Masked edges may be scratches,
+    so they only settle a doubtful case.
     """
     box = framed(face, FEATURE_AREA, hole.shape)
     if is_empty(box) or np.count_nonzero(hole[box]) > 0.7 * hole[box].size:
@@ -27,11 +29,13 @@ def softness(photo: Photo, face: Face, hole: Array) -> float:
     step = 1
     while step * align.scale_of(face.to_frame) < 0.7 and min(grey.shape) > 1:
         grey, erased, step = align.halve(grey), align.halve(erased), 2 * step
-    # What lies under the mask must not count, even through the blurs.
     clear = cv2.dilate(erased, np.ones((19, 19), np.uint8))[::2, ::2] == 0
     if np.count_nonzero(clear) < 10 * STEEPEST:
         return 0
-    return step * float(np.interp(_crispness(grey, clear), CRISPNESS, SIGMAS))
+    sigma = np.interp(_crispness(grey, clear), CRISPNESS, SIGMAS)
+    if 0 < sigma < SMOOTH_SKIN:
+        sigma = min(sigma, np.interp(_crispness(grey, np.ones_like(clear)), CRISPNESS, SIGMAS))
+    return step * float(sigma)
 
 
 def _crispness(grey: Array, clear: Array) -> float:
