@@ -57,11 +57,11 @@ def test_softening_leaves_no_step_at_the_holes_edge():
     assert change[32] < 0.35 * change[60]
 
 
-def test_a_new_mouth_in_a_soft_photo_is_as_soft_as_the_old_one(portrait):
-    rgb, mask = (
-        cv2.GaussianBlur(portrait.rgb, (0, 0), 2.5),
-        grow(portrait.faces[0].mask("mouth"), 8),
-    )
-    result = fw.edit(rgb, mask, fw.trace(portrait, mask)).rgb
-    new, old = (cv2.Laplacian(x[..., 1], cv2.CV_32F, ksize=3)[mask].std() for x in (result, rgb))
-    assert 0.6 * old < new < 1.6 * old
+@pytest.mark.parametrize("zoom", [1, 3])
+def test_a_new_mouth_in_a_soft_photo_is_as_soft_as_the_old_one(portrait, zoom):
+    sharp = fw.open(cv2.resize(portrait.rgb, None, fx=zoom, fy=zoom))
+    rgb = cv2.GaussianBlur(sharp.rgb, (0, 0), 2 * zoom)
+    mask = grow(sharp.faces[0].mask("mouth"), 8 * zoom)
+    result = fw.edit(rgb, mask, fw.trace(sharp, mask)).rgb
+    new, old = (cv2.Laplacian(x[..., 1], cv2.CV_32F, ksize=5)[mask].std() for x in (result, rgb))
+    assert 0.6 * old < new < 1.5 * old

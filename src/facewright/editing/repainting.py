@@ -1,7 +1,7 @@
 """Repainting the masked part of a photo with the editor network."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from numbers import Integral
 
@@ -74,6 +74,7 @@ class Repainted:
     hole: Array  # Uint8, 255 where it was erased.
     hair: Array  # At a quarter of the size: the chance of hair,
     glossy: Array  # and whether an eye or the mouth is there.
+    soft: bool = False  # Blurred to match the photo, which the upscaler would undo.
 
 
 @dataclass(frozen=True)
@@ -135,9 +136,10 @@ class Repainting:
             made.picture[:] = levels.restore(made.picture)
         if not self._canvas.grey and (tone := toning.tone_of(photo, face)) is not None:
             toning.apply_tone(made.picture, tone, stacked)
-        if blur := focus.softness(photo, face, self._canvas.drawn.hole):
-            focus.soften(made.picture, made.hole, blur * align.scale_of(window.from_photo))
-        return made
+        blur = focus.softness(photo, face, self._canvas.drawn.hole)
+        if blur := blur * align.scale_of(window.from_photo):
+            focus.soften(made.picture, made.hole, blur)
+        return replace(made, soft=blur >= 1)
 
     def _generate(self, window: windows.Window, stacked: Array, see: twins.Seeing) -> Repainted:
         grid = inputs.position_grid(window.to_frame, stacked.shape)
@@ -201,7 +203,7 @@ class Canvas:
     def paste(self, window: windows.Window, made: Repainted, rng: np.random.Generator) -> None:
         """Copy the window's piece from its finished picture into the canvas."""
         back = align.shift(*-corner(window.box)) @ np.linalg.inv(window.from_photo)
-        pixels = _enlarged(made.picture, back, window.piece.shape[::-1])
+        pixels = _enlarged(made, back, window.piece.shape[::-1])
         local = moved(window.box, -self.origin)
         # Hair has its strands, which are grain enough unless the photo is finer than the window.
         finer = align.scale_of(back) >= SHARPEN_FROM
@@ -215,17 +217,17 @@ class Canvas:
         self.hole[local] &= ~window.piece
 
 
-def _enlarged(picture: Array, back: Array, size: tuple[int, int]) -> Array:
-    """A window's `picture` at the photo's resolution. If that is far finer, the upscaler helps.
+def _enlarged(made: Repainted, back: Array, size: tuple[int, int]) -> Array:
+    """A window's picture at the photo's resolution. If that is far finer, the upscaler helps.
 
     It starts from half the window's size: that is quicker, and sheds the networks' finest noise.
     """
-    scale = align.scale_of(back)
+    picture, scale = made.picture, align.scale_of(back)
     pad = round(6 * scale)
     box = align.footprint(
         align.shift(pad, pad) @ back, (size[0] + 2 * pad, size[1] + 2 * pad), picture.shape
     )
-    if scale < SHARPEN_FROM or min(picture[box].shape[:2]) < 8:
+    if made.soft or scale < SHARPEN_FROM or min(picture[box].shape[:2]) < 8:
         return align.warp(picture, back, size, cv2.INTER_CUBIC)
     half = reduced(picture[box], 2)
     sharp, _ = generate(half, np.zeros((*half.shape[:2], CHANNELS), np.uint8), SHARPNESS, None)
