@@ -10,7 +10,7 @@ from facewright.face import Face, Photo, align
 from facewright.face.boxes import FEATURE_AREA, framed, is_empty
 
 STEEPEST = 40  # How many places count, at half size.
-# `_crispness` of the median training face under a Gaussian blur, and that blur's sigma.
+# The ratio of `_slopes` in the median training face under a Gaussian blur, and that blur's sigma.
 CRISPNESS, SIGMAS = (1.13, 1.24, 1.42, 1.58, 1.8, 1.85), (4.5, 3, 2, 1.5, 1, 0)
 SMOOTH_SKIN = 1.8  # With its features masked, a sharp face can seem this soft.
 SHARE = 0.9  # Of that blur. The networks leave a little of their own.
@@ -32,19 +32,24 @@ def softness(photo: Photo, face: Face, hole: Array) -> float:
     clear = cv2.dilate(erased, np.ones((19, 19), np.uint8))[::2, ::2] == 0
     if np.count_nonzero(clear) < 10 * STEEPEST:
         return 0
-    sigma = np.interp(_crispness(grey, clear), CRISPNESS, SIGMAS)
-    if 0 < sigma < SMOOTH_SKIN:
-        sigma = min(sigma, np.interp(_crispness(grey, np.ones_like(clear)), CRISPNESS, SIGMAS))
-    return step * float(sigma)
+    slopes = _slopes(grey)
+    sigma = _sigma([x * clear for x in slopes])
+    return step * (min(sigma, _sigma(slopes)) if 0 < sigma < SMOOTH_SKIN else sigma)
 
 
-def _crispness(grey: Array, clear: Array) -> float:
-    """A sharp edge loses much of its slope when it is blurred, and a soft one little."""
+def _slopes(grey: Array) -> list[Array]:
+    """At half size: how steep it is after a slight blur, and after a stronger one."""
     fine = [x[::2, ::2] for x in cv2.spatialGradient(cv2.GaussianBlur(grey, (3, 3), 0))]
     coarse = cv2.spatialGradient(cv2.GaussianBlur(cv2.pyrDown(grey), (5, 5), 0))
-    slopes = (cv2.magnitude(*map(np.float32, pair)) * clear for pair in (fine, coarse))
+    return [cv2.magnitude(*map(np.float32, pair)) for pair in (fine, coarse)]
+
+
+def _sigma(slopes: list[Array]) -> float:
+    """A sharp edge loses much of its slope when it is blurred, and a soft one little."""
     before, after = (np.partition(x.ravel(), -STEEPEST)[-STEEPEST:].mean() for x in slopes)
-    return float(2 * before / after) if after > 16 else math.inf  # A blank face has no focus.
+    if after <= 16:  # A blank face has no focus.
+        return 0
+    return float(np.interp(2 * before / after, CRISPNESS, SIGMAS))
 
 
 def soften(picture: Array, hole: Array, sigma: float) -> None:

@@ -10,12 +10,8 @@ from facewright.face import align
 from facewright.face.face import Face, Photo
 
 Box = tuple[slice, slice]  # Rows and columns.
-FEATURE_AREA = (
-    128,
-    176,
-    384,
-    432,
-)  # From brows to lips in the face frame: left, top, right, bottom.
+# From brows to lips in the face frame: left, top, right, bottom.
+FEATURE_AREA = (128, 176, 384, 432)
 
 
 @dataclass(frozen=True)
